@@ -1,4 +1,4 @@
-// Runs a Weka classifier for Instar. src/classifier/learners/team.h describes the requests.
+// Runs a Weka classifier for Instar. src/tabular/subjects/team.h describes the requests.
 // It is compiled against the user's own weka.jar, so it keeps to what Weka 3.6 and later versions share.
 
 import java.io.DataInputStream;

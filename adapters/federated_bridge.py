@@ -1,4 +1,4 @@
-"""An adapter's view of a federated run. src/federated/frameworks/bridge_calls.h describes the calls."""
+"""An adapter's view of a federated run. src/federated/subjects/bridge_calls.h describes the calls."""
 
 from __future__ import annotations
 

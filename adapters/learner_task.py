@@ -1,4 +1,4 @@
-"""A request to a learner's worker, laid out as src/classifier/learners/team.h describes."""
+"""A request to a learner's worker, laid out as src/tabular/subjects/team.h describes."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ install(FILES README.md LICENSE DESTINATION ${shared_folder})
 install(DIRECTORY data docs examples schemas DESTINATION ${shared_folder} USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE PATTERN reports EXCLUDE REGEX "/id3[.][ch]$" EXCLUDE)
 # In the source tree, the examples only link to these.
-install(FILES src/classifier/learners/id3.c src/classifier/learners/id3.h DESTINATION ${shared_folder}/examples/id3)
+install(FILES src/tabular/subjects/id3.c src/tabular/subjects/id3.h DESTINATION ${shared_folder}/examples/id3)
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR DEB)

@@ -1,1 +1,1 @@
-../../src/classifier/learners/id3.c
+../../src/tabular/subjects/id3.c

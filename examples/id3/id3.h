@@ -1,1 +1,1 @@
-../../src/classifier/learners/id3.h
+../../src/tabular/subjects/id3.h

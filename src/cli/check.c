@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "classifier/suite.h"
 #include "cli/commands.h"
 #include "cli/table_flags.h"
+#include "tabular/suite.h"
 
 typedef struct {
     char *sklearn, *weka, *python, *builtin, *profile, *test, *splits, *timeout;
@@ -153,7 +153,7 @@ static int run(int argc, char **argv)
     if (!add_subject(json, &flags, command, &error))
         return cli_fail(error);
     g_autoptr(config) file = config_from_json(json, "instar check", ".", &error);
-    g_autoptr(suite) checked = file ? classifier_suite_new(file, &options.suite, &error) : NULL;
+    g_autoptr(suite) checked = file ? tabular_suite_new(file, &options.suite, &error) : NULL;
     return checked ? cli_check_suite(checked, file, &options) : cli_fail(error);
 }
 

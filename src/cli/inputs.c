@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/scratch.h"
-#include "classifier/learners/learner.h"
+#include "tabular/subjects/learner.h"
 
 enum { PYTHON_SECONDS = 20 };
 

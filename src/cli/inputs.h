@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "engine/fingerprint.h"
+#include "exec/fingerprint.h"
 
 /* Adds Instar itself, the config and the files that it names. For a subject outside Instar, also its program
  * or interpreter, the installed packages, and the code in its folders. FALSE if one of those folders was too

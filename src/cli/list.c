@@ -1,16 +1,16 @@
 #include "cli/commands.h"
 
-#include "classifier/suite.h"
 #include "config/schema.h"
 #include "federated/suite.h"
 #include "mutation/operators/operator.h"
 #include "mutation/settings.h"
+#include "tabular/suite.h"
 
 static int print_schema(void)
 {
     json_t *definitions = json_object();
     federated_schema(definitions);
-    classifier_schema(definitions);
+    tabular_schema(definitions);
     mutation_schema(definitions);
     g_autoptr(json_t) schema =
         json_pack("{ss,ss,ss,s{s[s]},so,so,so}", "$schema", "http://json-schema.org/draft-07/schema#",
@@ -37,7 +37,7 @@ static int run(int argc, char **argv)
         return print_schema();
     g_autoptr(GString) catalogue = g_string_new(NULL);
     federated_catalogue(catalogue);
-    classifier_catalogue(g_string_append_c(catalogue, '\n'));
+    tabular_catalogue(g_string_append_c(catalogue, '\n'));
     mutation_operators_describe(catalogue);
     cli_print(catalogue->str);
     return EXIT_PASSED;

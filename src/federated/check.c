@@ -1,7 +1,7 @@
 #include "federated/check.h"
 
 #include "engine/known_failure.h"
-#include "federated/parameter.h"
+#include "federated/config/parameter.h"
 
 enum { MAX_CHAIN = 8 };
 

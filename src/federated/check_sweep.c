@@ -1,7 +1,7 @@
 /* Plans a relation that sets one parameter to each of some values. */
 #include "base/text.h"
 #include "federated/check.h"
-#include "federated/parameter.h"
+#include "federated/config/parameter.h"
 
 enum { MAX_VALUES = 1000 };
 static const double METRIC_TOLERANCE = 0.05;

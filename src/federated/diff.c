@@ -1,9 +1,9 @@
 /* `instar diff`: runs that should agree. */
 #include "base/text.h"
-#include "federated/diff_settings.h"
+#include "federated/config/diff_settings.h"
+#include "federated/config/scenario.h"
 #include "federated/doubts.h"
 #include "federated/model_difference.h"
-#include "federated/scenario.h"
 #include "federated/suite.h"
 
 typedef struct {

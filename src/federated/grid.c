@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "federated/diff_settings.h"
+#include "federated/config/diff_settings.h"
+#include "federated/config/scenario.h"
 #include "federated/run_table.h"
-#include "federated/scenario.h"
 #include "federated/suite.h"
 #include "federated/trials.h"
 

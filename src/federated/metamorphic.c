@@ -1,6 +1,6 @@
 #include "engine/known_failure.h"
 #include "engine/selection.h"
-#include "federated/diff_settings.h"
+#include "federated/config/diff_settings.h"
 #include "federated/probe.h"
 #include "federated/suite.h"
 

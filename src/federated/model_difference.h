@@ -1,8 +1,8 @@
 /* How far two models lie apart, and where. */
 #pragma once
 
+#include "federated/config/spec.h"
 #include "federated/result.h"
-#include "federated/spec.h"
 
 typedef struct {
     double largest; /* NaN if a weight is not finite; infinite if the models' sizes differ. */

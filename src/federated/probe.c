@@ -1,7 +1,7 @@
 #include "federated/probe.h"
 
 #include "federated/doubts.h"
-#include "federated/frameworks/framework.h"
+#include "federated/subjects/framework.h"
 
 gboolean probe_plan(relation_check *check, scenario *setup, GError **error)
 {

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 
 #include "base/text.h"
-#include "federated/federation.h"
 #include "federated/run_table.h"
+#include "federated/simulator/federation.h"
 
 struct trials {
     plan *work;

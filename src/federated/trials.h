@@ -1,8 +1,8 @@
 /* The trainings that a command wants, mapped to as few runs as give the same results. */
 #pragma once
 
-#include "federated/frameworks/framework.h"
 #include "federated/result.h"
+#include "federated/subjects/framework.h"
 
 typedef enum {
     TRIAL_WEIGHTS = 1, /* Keep the final weights. */

@@ -1,8 +1,8 @@
 #include "base/text.h"
-#include "classifier/suite.h"
 #include "library/call.h"
 #include "library/open_suite.h"
 #include "library/results.h"
+#include "tabular/suite.h"
 
 static const instar_options defaults = INSTAR_OPTIONS_INIT;
 
@@ -61,8 +61,7 @@ static instar_results *run(const instar_config *loaded, const instar_options *op
 
 static instar_results *replay(const char *folder, const instar_options *options, GError **error)
 {
-    g_autoptr(suite) checked =
-        check_options_given(options, error) ? classifier_replay_new(folder, error) : NULL;
+    g_autoptr(suite) checked = check_options_given(options, error) ? tabular_replay_new(folder, error) : NULL;
     return checked ? check(checked, options, "replay", folder, error) : NULL;
 }
 

@@ -18,9 +18,9 @@ fuzz_target(table)
 fuzz_target(idx)
 fuzz_target(npy)
 fuzz_target(cifar)
-fuzz_target(journal instar_engine)
-fuzz_target(counterexample instar_classifier)
-fuzz_target(reply instar_classifier)
+fuzz_target(journal instar_exec)
+fuzz_target(counterexample instar_tabular)
+fuzz_target(reply instar_tabular)
 # Not the whole federated layer, whose kernels take long to build.
-target_sources(fuzz_reply PRIVATE ${PROJECT_SOURCE_DIR}/src/federated/frameworks/command_result.c
+target_sources(fuzz_reply PRIVATE ${PROJECT_SOURCE_DIR}/src/federated/subjects/command_result.c
                                   ${PROJECT_SOURCE_DIR}/src/federated/result.c)

@@ -1,7 +1,7 @@
-#include "classifier/counterexample.h"
+#include "tabular/counterexample.h"
 
-#include "classifier/suite.h"
 #include "input.h"
+#include "tabular/suite.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!input_accepted(saved != NULL, &error) || !node_get(saved->file->root, "builtin"))
         return 0;
     g_autoptr(thread_pool) pool = thread_pool_new(1);
-    g_autoptr(suite) replay = classifier_replay_new(input_folder(), &error);
+    g_autoptr(suite) replay = tabular_replay_new(input_folder(), &error);
     g_assert_no_error(error);
     g_autoptr(findings) found =
         replay->check(replay, &(check_options){ .executor = &(executor){ .pool = pool } }, &error);

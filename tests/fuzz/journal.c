@@ -1,5 +1,5 @@
 /* No fuzzer guesses a checksum, so the input is also taken as results to journal, and as damage to do. */
-#include "engine/journal.h"
+#include "exec/journal.h"
 
 #include <string.h>
 

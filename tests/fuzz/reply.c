@@ -1,9 +1,9 @@
 /* What users' programs write: a classifier's {out}, or a federated {result} and its weights. */
 #include <string.h>
 
-#include "classifier/learners/answer.h"
-#include "federated/frameworks/command_result.h"
+#include "federated/subjects/command_result.h"
 #include "input.h"
+#include "tabular/subjects/answer.h"
 
 static void try_as_labels(const uint8_t *bytes, size_t size)
 {

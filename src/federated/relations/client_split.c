@@ -1,6 +1,6 @@
 /* One full-batch step of gradient descent is linear in the rows, so FedAvg cannot tell who held them. */
-#include "federated/frameworks/framework.h"
 #include "federated/relations/relation.h"
+#include "federated/subjects/framework.h"
 
 enum { N_PARTS = 4, LEAST_ROWS = N_PARTS * (N_PARTS + 1) / 2 };
 

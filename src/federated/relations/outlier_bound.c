@@ -1,5 +1,5 @@
-#include "federated/frameworks/framework.h"
 #include "federated/relations/relation.h"
+#include "federated/subjects/framework.h"
 
 static gboolean has_robust_rule(const run_spec *spec)
 {

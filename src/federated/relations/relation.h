@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/rules.h"
-#include "federated/plugin.h"
-#include "federated/scenario.h"
+#include "federated/config/scenario.h"
+#include "federated/simulator/plugin.h"
 
 #define WITHIN_ROUNDING 1e-5
 

@@ -1,9 +1,0 @@
-/* What a command writes to {out}: one CSV line a test row, with a label and then perhaps "tie". */
-#pragma once
-
-#include "classifier/learners/learner.h"
-
-/* ERROR_SUBJECT when it is short, long or garbled, or has an unknown label. The message completes a sentence
- * that starts with the command's name. */
-gboolean answer_parse(const char *text, size_t size, const learner_task *task, prediction *out,
-                      GError **error);

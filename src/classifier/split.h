@@ -1,6 +1,0 @@
-#pragma once
-
-#include "classifier/settings.h"
-
-/* The source problem of one split. The same settings and index always give the same rows. */
-problem *split_draw(const classifier_settings *settings, const promises *made, size_t index);

@@ -1,0 +1,50 @@
+#include "federated/check.h"
+#include "federated/config/diff_settings.h"
+#include "federated/suite.h"
+
+static void append_row(GString *out, const char *name, const char *summary)
+{
+    g_string_append_printf(out, "  %-22s %s\n", name, summary);
+}
+
+static void append_plugins(GString *out, const char *title, plugin_kind kind)
+{
+    g_string_append_printf(out, "\n%s:\n", title);
+    for (const plugin_def *const *def = plugin_registry(kind); *def; def++) {
+        append_row(out, (*def)->name, (*def)->summary);
+        params_describe((*def)->params, out);
+        g_autofree char *metrics = (*def)->metrics ? g_strjoinv(", ", (char **)(*def)->metrics) : NULL;
+        if (metrics)
+            g_string_append_printf(out, "      records %s\n", metrics);
+    }
+}
+
+void federated_catalogue(GString *out)
+{
+    g_string_append(out, "Federated relations:\n");
+    for (const relation_def *const *def = all_federated_relations; *def; def++)
+        append_row(out, (*def)->name, (*def)->summary);
+    g_string_append(out, "  Each takes:\n");
+    params_describe(check_keys, out);
+    g_string_append(out, "\nFrameworks:\n");
+    for (const framework_def *const *def = all_frameworks; *def; def++)
+        append_row(out, (*def)->name, (*def)->summary);
+    append_plugins(out, "Attacks", PLUGIN_ATTACK);
+    append_plugins(out, "Defenses", PLUGIN_DEFENSE);
+    g_string_append(out, "\nMetrics:\n");
+    append_row(out, "accuracy, loss", "On the test rows.");
+    append_row(out, "gm_weight_sum", "The sum of the global model's weights.");
+    append_row(out, "per_client",
+               "Records per_client_acc_mean and per_client_acc_min, if listed under metrics.");
+    append_row(out, METRIC_MODEL, "All the weights; reports hold their model_sha256.");
+    g_string_append(out, "\nModels:\n");
+    for (size_t i = 0; nn_architecture_name(i); i++)
+        append_row(out, nn_architecture_name(i), nn_architecture_summary(i));
+    g_string_append(out, "\nImage datasets:\n");
+    for (size_t i = 0; image_dataset_name(i); i++)
+        append_row(out, image_dataset_name(i), image_dataset_summary(i));
+    g_string_append(out, "\nKeys of a federated config:\n");
+    params_describe(run_keys, out);
+    g_string_append(out, "  Under testing.differential:\n");
+    params_describe(diff_keys, out);
+}

@@ -1,0 +1,230 @@
+#include "federated/config/scenario.h"
+
+#include "federated/subjects/framework.h"
+
+static const param_spec name_key = { "name", PARAM_TEXT, .summary = "" };
+
+static gboolean is_grid_list(run_key key, const config_node *value)
+{
+    return key <= KEY_LAST_OF_GRID && value && value->kind == NODE_LIST;
+}
+
+/* The settings with those of `map` laid over them. Nulls are kept, for params_read to judge. */
+static const config_node *overlay(scenario *setup, const config_node *settings, const config_node *map)
+{
+    for (size_t i = 0; i < node_count(map); i++)
+        if (params_find(run_keys, map->keys[i]->text) >= 0)
+            settings = node_with(setup->arena, settings, map->keys[i]->text, map->items[i]);
+    return setup->seed ? node_with(setup->arena, settings, "seed", setup->seed) : settings;
+}
+
+static const config_node *top_level(scenario *setup)
+{
+    return overlay(setup, node_empty(setup->arena, setup->root, NODE_MAP), setup->root);
+}
+
+static const config_node *first_values(scenario *setup, const config_node *settings)
+{
+    for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
+        const config_node *value = node_get(settings, run_keys[key].name);
+        if (is_grid_list(key, value))
+            settings = node_with(setup->arena, settings, run_keys[key].name, value->items[0]);
+    }
+    return settings;
+}
+
+static gboolean check_keys(const config_node *map, const char *const *further, const char *what,
+                           GError **error)
+{
+    g_autofree const char **known = params_names(run_keys, further);
+    param_value name;
+    if (!node_check_keys(map, known, what, error) ||
+        (node_get(map, "name") && !param_parse(&name_key, node_get(map, "name"), &name, error)))
+        return FALSE;
+    for (run_key key = 0; key < KEY_FIRST_IGNORED; key++) {
+        const config_node *value = node_get(map, run_keys[key].name);
+        if (is_grid_list(key, value) && !value->count)
+            return FAIL_AT(value, error, "%s is an empty list; give it a value, or remove it",
+                           run_keys[key].name);
+    }
+    const config_node *attacks = node_get(map, "attacks");
+    for (size_t i = 0; i < node_count(attacks); i++) {
+        const config_node *targets = node_get(attacks->items[i], "target_clients");
+        if (targets && targets->kind == NODE_LIST && !targets->count)
+            return FAIL_AT(
+                targets, error,
+                "an empty target_clients could mean nobody or everybody; list the attackers, or remove "
+                "the key for every client to attack");
+    }
+    return TRUE;
+}
+
+static gboolean is_sound(const config_node *settings, GError **error)
+{
+    g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, error);
+    return spec != NULL;
+}
+
+/* A value that no command would use is still a mistake that its author wants to hear of. */
+static gboolean check_every_value(scenario *setup, const config_node *entry, GError **error)
+{
+    const config_node *settings = overlay(setup, top_level(setup), entry),
+                      *first = first_values(setup, settings);
+    for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
+        const config_node *values = node_get(settings, run_keys[key].name);
+        for (size_t i = 1; is_grid_list(key, values) && i < values->count; i++)
+            if (!is_sound(node_with(setup->arena, first, run_keys[key].name, values->items[i]), error))
+                return FALSE;
+    }
+    return is_sound(first, error);
+}
+
+static double count_cells(const config_node *settings)
+{
+    double count = 1;
+    for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
+        const config_node *values = node_get(settings, run_keys[key].name);
+        count *= is_grid_list(key, values) ? (double)values->count : 1;
+    }
+    return count;
+}
+
+static gboolean check_grid_size(scenario *setup, GError **error)
+{
+    double per_cell = 0;
+    for (guint i = 0; i < setup->entries->len; i++)
+        per_cell += count_cells(setup->entries->pdata[i]);
+    const double count = count_cells(setup->root) * per_cell;
+    return count <= SCENARIO_MAX_RUNS ||
+           FAIL_AT(setup->root, error,
+                   "the lists span a grid of %.0f runs, and the limit is %d; shorten some", count,
+                   SCENARIO_MAX_RUNS);
+}
+
+static gboolean read_entries(scenario *setup, GError **error)
+{
+    const config_node *runs = node_get(setup->root, "runs");
+    if (!node_expect_list(runs, "runs", error))
+        return FALSE;
+    if (runs && !runs->count)
+        return FAIL_AT(runs, error, "runs is an empty list; add {framework: reference}, or remove it");
+    for (size_t i = 0; i < MAX(1, node_count(runs)); i++) {
+        const config_node *entry = runs ? runs->items[i] : NULL;
+        if (!check_keys(entry, NAMES("name"), "this item of runs", error))
+            return FALSE;
+        g_ptr_array_add(setup->entries, (void *)entry);
+    }
+    if (!check_grid_size(setup, error))
+        return FALSE;
+    for (guint i = 0; i < setup->entries->len; i++)
+        if (!check_every_value(setup, setup->entries->pdata[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+scenario *scenario_read(const config *file, const suite_options *options, GError **error)
+{
+    const config_node *root = file->root, *name = node_get(root, "name");
+    g_autoptr(scenario) setup = g_new(scenario, 1);
+    *setup = (scenario){ .name = name ? name->text : "fltest_run",
+                         .folder = file->folder,
+                         .root = root,
+                         .testing = node_get(root, "testing"),
+                         .entries = g_ptr_array_new(),
+                         .arena = node_arena_new(),
+                         .store = data_store_new(file->folder, options),
+                         .specs = g_ptr_array_new_with_free_func((GDestroyNotify)run_spec_free) };
+    if (options->has_seed)
+        setup->seed = node_scalar(setup->arena, root, "%" G_GINT64_FORMAT, options->seed);
+    if (node_get(root, "subject")) {
+        node_set_error(node_get(root, "subject"), error,
+                       "this config tests a classifier; use 'instar metamorphic' or 'instar mutate'");
+        return NULL;
+    }
+    const gboolean sound =
+        check_keys(root, NAMES("name", "runs", "testing", "mutation", "subject"), "the config", error) &&
+        node_check_keys(setup->testing, NAMES("metamorphic", "differential"), "testing", error) &&
+        read_entries(setup, error);
+    return sound ? g_steal_pointer(&setup) : NULL;
+}
+
+void scenario_free(scenario *setup)
+{
+    if (!setup)
+        return;
+    g_ptr_array_unref(setup->specs);
+    g_ptr_array_unref(setup->entries);
+    data_store_free(setup->store);
+    node_arena_free(setup->arena);
+    g_free(setup);
+}
+
+const config_node *scenario_scalarize(scenario *setup, GString *dropped)
+{
+    const config_node *settings = overlay(setup, top_level(setup), setup->entries->pdata[0]);
+    for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
+        const config_node *values = node_get(settings, run_keys[key].name);
+        if (!is_grid_list(key, values) || values->count == 1)
+            continue;
+        g_autofree char *others = node_to_text(node_with_item(setup->arena, values, 0, NULL));
+        g_string_append_printf(dropped, "%s%s %s", dropped->len ? ", " : "", run_keys[key].name, others);
+    }
+    if (setup->entries->len > 1)
+        g_string_append_printf(dropped, "%s%u of the %u items of runs", dropped->len ? ", " : "",
+                               setup->entries->len - 1, setup->entries->len);
+    return first_values(setup, settings);
+}
+
+static const config_node *cell_settings(scenario *setup, const config_node *settings, size_t cell)
+{
+    for (int key = KEY_LAST_OF_GRID; key >= 0; key--) {
+        const config_node *values = node_get(settings, run_keys[key].name);
+        if (!is_grid_list(key, values))
+            continue;
+        settings = node_with(setup->arena, settings, run_keys[key].name, values->items[cell % values->count]);
+        cell /= values->count;
+    }
+    return settings;
+}
+
+GArray *scenario_grid(scenario *setup, GError **error)
+{
+    g_autoptr(GArray) grid = g_array_new(FALSE, FALSE, sizeof(grid_run));
+    const config_node *top = top_level(setup);
+    for (size_t cell = 0; cell < (size_t)count_cells(top); cell++)
+        for (guint i = 0; i < setup->entries->len; i++) {
+            const config_node *entry = setup->entries->pdata[i], *name = node_get(entry, "name");
+            const config_node *settings = overlay(setup, cell_settings(setup, top, cell), entry);
+            for (size_t own_cell = 0; own_cell < (size_t)count_cells(settings); own_cell++) {
+                grid_run run = { .spec = scenario_spec(setup, cell_settings(setup, settings, own_cell),
+                                                       (client_layout){ 0 }, error) };
+                if (!run.spec)
+                    return NULL;
+                run.name = name ? name->text : run.spec->framework->name;
+                g_array_append_val(grid, run);
+            }
+        }
+    return scenario_load(setup, error) ? g_steal_pointer(&grid) : NULL;
+}
+
+run_spec *scenario_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error)
+{
+    if (setup->specs->len >= SCENARIO_MAX_RUNS) {
+        node_set_error(setup->root, error,
+                       "this config needs more than %d runs; give fewer values or repeats",
+                       SCENARIO_MAX_RUNS);
+        return NULL;
+    }
+    run_spec *spec = run_spec_read(settings, layout, error);
+    if (spec)
+        g_ptr_array_add(setup->specs, spec);
+    return spec;
+}
+
+gboolean scenario_load(scenario *setup, GError **error)
+{
+    for (guint i = 0; i < setup->specs->len; i++)
+        if (!data_store_bind(setup->store, setup->specs->pdata[i], error))
+            return FALSE;
+    return TRUE;
+}

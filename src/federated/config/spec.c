@@ -1,0 +1,231 @@
+#include "federated/config/spec.h"
+
+#include "config/suggest.h"
+#include "federated/simulator/plugin.h"
+#include "federated/subjects/framework.h"
+
+static const char *distribution_name(size_t index)
+{
+    return NAMES("iid", "dirichlet", "pathological")[index];
+}
+
+static const char *optimizer_name(size_t index)
+{
+    return NAMES("SGD", "Adam")[index];
+}
+
+static const char *loss_name(size_t index)
+{
+    return NAMES("CrossEntropyLoss")[index];
+}
+
+#define IGNORED(key, kind) \
+    { \
+        key, kind, .summary = "Accepted for FLTest's sake; changes nothing." \
+    }
+
+const param_spec run_keys[N_KEYS + 1] = {
+    [KEY_DATASET] = { "dataset", PARAM_NODE, "mnist", .summary = "A name, or {x, y, test_x, test_y} files." },
+    [KEY_DISTRIBUTION] = { "data_distribution", PARAM_CHOICE, "iid", .choices = distribution_name,
+                           .unsupported = NAMES("natural"), .summary = "iid, dirichlet or pathological." },
+    [KEY_MODEL] = { "model_name", PARAM_TEXT, "LeNet", .choices = nn_architecture_name,
+                    .unsupported = NAMES("ResNet*", "VGG*", "MobileNet*", "EfficientNet*", "hf:*"),
+                    .summary = "The network." },
+    [KEY_CLIENTS] = { "num_clients", PARAM_INTEGER, "10", 1, 1e5, .summary = "Client i holds shard i." },
+    [KEY_ROUNDS] = { "num_rounds", PARAM_INTEGER, "10", 1, 1e5, .summary = "Every client trains in each." },
+    [KEY_EPOCHS] = { "client_epochs", PARAM_INTEGER, "1", 1, 1e5, .summary = "Local passes a round." },
+    [KEY_RATE] = { "client_lr", PARAM_REAL, "0.01", .summary = "The clients' learning rate." },
+    [KEY_BATCH_SIZE] = { "client_batch_size", PARAM_INTEGER, "32", 1,
+                         .summary = "A last short batch is kept." },
+    [KEY_DIRICHLET_ALPHA] = { "dirichlet_alpha", PARAM_REAL, "0.5", .above_min = TRUE,
+                              .summary = "Smaller is more skewed." },
+    [KEY_CLASSES_PER_PARTITION] = { "classes_per_partition", PARAM_INTEGER, "2", 1,
+                                    .summary = "For the pathological distribution." },
+    [KEY_OPTIMIZER] = { "optimizer", PARAM_TEXT, "SGD", .choices = optimizer_name,
+                        .summary = "SGD or Adam; new for each client in each round." },
+    [KEY_PARTITION_SEED] = { "partition_seed", PARAM_INTEGER, "42",
+                             .summary = "For the skewed distributions." },
+    [KEY_SEED] = { "seed", PARAM_INTEGER, "786", .summary = "For initial weights, batch order and noise." },
+    [KEY_PARTITIONS] = { "dataset_partitions", PARAM_INTEGER, "100", 1, 1e6,
+                         .summary = "Shards that the training set is cut into." },
+    [KEY_TEST_ROWS] = { "max_test_data_size", PARAM_INTEGER, "2048", 1, .summary = "Test rows used." },
+    [KEY_LOSS] = { "loss_fn", PARAM_TEXT, "CrossEntropyLoss", .choices = loss_name,
+                   .summary = "The only one." },
+    [KEY_SERVER_BATCH_SIZE] = { "server_batch_size", PARAM_INTEGER, "256", 1,
+                                .summary = "Passed on to a command." },
+    [KEY_DEVICE] = { "device", PARAM_TEXT, "cpu", .summary = "Passed on to an outside framework." },
+    [KEY_FRAMEWORK] = { "framework", PARAM_TEXT, "reference", .summary = "The code that trains." },
+    [KEY_COMMAND] = { "command", PARAM_NODE,
+                      .summary = "For framework: command, the program and arguments." },
+    [KEY_PARAMS] = { "params", PARAM_NODE, .summary = "Your own settings, for a command or a strategy." },
+    [KEY_STRATEGY] = { "strategy", PARAM_NODE, .summary = "For Flower: a built-in strategy, or your class." },
+    [KEY_ATTACKS] = { "attacks", PARAM_NODE, .summary = "Items {name, params, target_clients}." },
+    [KEY_DEFENSES] = { "defenses", PARAM_NODE, .summary = "Items {name, params}." },
+    [KEY_METRICS] = { "metrics", PARAM_NODE, .summary = "per_client adds each client's accuracy." },
+    [KEY_TIMEOUT] = { "timeout", PARAM_REAL, "3600", 0, 1e7, .above_min = TRUE,
+                      .summary = "Seconds for one run of an outside program." },
+    [KEY_FIRST_IGNORED] = IGNORED("deterministic", PARAM_BOOL),
+    IGNORED("total_cpus", PARAM_REAL),
+    IGNORED("total_gpus", PARAM_REAL),
+    IGNORED("tokenizer", PARAM_TEXT),
+    IGNORED("model_cache_path", PARAM_TEXT),
+    IGNORED("dataset_cache_path", PARAM_TEXT),
+    IGNORED("fw_cache_path", PARAM_TEXT),
+};
+
+const config_node *run_spec_where(const run_spec *spec, run_key key)
+{
+    return spec->keys[key].node ? spec->keys[key].node : spec->settings;
+}
+
+/* These keys are free text for a command, which may know other models than we do. */
+static gboolean resolve_choices(run_spec *spec, GError **error)
+{
+    for (run_key key = 0; key < N_KEYS; key++) {
+        const param_spec *row = &run_keys[key];
+        param_value *value = &spec->keys[key];
+        if (row->type != PARAM_TEXT || !row->choices || !value->node)
+            continue;
+        const gboolean is_free = spec->framework->own_training;
+        value->integer =
+            choose(value->node, row->name, row->choices, row->unsupported, is_free ? NULL : error);
+        if (value->integer >= 0)
+            value->text = row->choices(value->integer);
+        else if (!is_free)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean check_dataset(param_value *dataset, GError **error)
+{
+    const config_node *node = dataset->node;
+    if (!node)
+        return TRUE;
+    if (node->kind == NODE_MAP) {
+        const char *const *parts = NAMES("x", "y", "test_x", "test_y");
+        if (!node_check_keys(node, parts, "dataset", error))
+            return FALSE;
+        for (; *parts; parts++)
+            if (!node_get(node, *parts) || node_get(node, *parts)->kind != NODE_SCALAR)
+                return FAIL_AT(node, error, "dataset needs '%s', the path of a .npy or IDX file", *parts);
+        return TRUE;
+    }
+    if (node->text &&
+        g_regex_match_simple("^(iris|lenses)$|\\.(csv|tsv|arff)$", node->text, G_REGEX_CASELESS, 0))
+        return FAIL_AT(node, error, "'%s' is a table; add 'subject:' to name the classifier to test",
+                       node->text);
+    const int index = choose(node, "dataset", image_dataset_name, image_datasets_unsupported, error);
+    dataset->text = index < 0 ? NULL : image_dataset_name(index);
+    return index >= 0;
+}
+
+static const char **recorded_metrics(const run_spec *spec)
+{
+    GPtrArray *names = g_ptr_array_new();
+    const char *const *common = NAMES("accuracy", "loss", "gm_weight_sum");
+    const char *const *per_client = NAMES("per_client_acc_mean", "per_client_acc_min");
+    for (const char *const *name = common; *name; name++)
+        g_ptr_array_add(names, (void *)*name);
+    for (const char *const *name = per_client; spec->per_client && *name; name++)
+        g_ptr_array_add(names, (void *)*name);
+    for (size_t i = 0; i < spec->n_plugins; i++) {
+        const plugin_def *def = spec->plugins[i].def;
+        for (const char *const *name = def ? def->metrics : NULL; name && *name; name++)
+            g_ptr_array_add(names, (void *)*name);
+    }
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_free(names, FALSE);
+}
+
+gboolean run_spec_find_metric(const run_spec *spec, const config_node *where, const char **name,
+                              GError **error)
+{
+    if (find_name(*name, NAMES(METRIC_MODEL, "model_sha256")) >= 0) {
+        *name = METRIC_MODEL;
+        return TRUE;
+    }
+    if (spec->framework->own_training)
+        return TRUE;
+    g_autofree const char **recorded = recorded_metrics(spec);
+    const int index = find_name(*name, recorded);
+    if (index >= 0) {
+        *name = recorded[index];
+        return TRUE;
+    }
+    if (g_str_has_prefix(*name, "detection"))
+        return FAIL_AT(where, error, "metric '%s' is not supported by Instar", *name);
+    g_autofree char *all = g_strjoinv(", ", (char **)recorded);
+    return FAIL_AT(where, error, "this run records no metric '%s', only %s%s", *name, all,
+                   g_str_has_prefix(*name, "per_client") && !spec->per_client ? "; add metrics: [per_client]"
+                                                                              : "");
+}
+
+static gboolean read_metrics(run_spec *spec, GError **error)
+{
+    const config_node *list = spec->keys[KEY_METRICS].node;
+    g_auto(GStrv) typed = node_to_strings(list, "metrics", error);
+    for (size_t i = 0; typed && typed[i]; i++) {
+        const char *name = typed[i];
+        if (find_name(name, NAMES("per_client", "per_client_acc_mean", "per_client_acc_min")) >= 0)
+            spec->per_client = TRUE;
+        else if (!run_spec_find_metric(spec, list->items[i], &name, error))
+            return FALSE;
+    }
+    return typed != NULL;
+}
+
+run_spec *run_spec_read(const config_node *settings, client_layout layout, GError **error)
+{
+    g_autoptr(run_spec) spec = g_new(run_spec, 1);
+    *spec = (run_spec){ .settings = settings, .layout = layout };
+    if (!params_read(run_keys, settings, NULL, "the config", spec->keys, error))
+        return NULL;
+    spec->n_clients = layout.regrouped ? layout.regrouped : (size_t)spec->keys[KEY_CLIENTS].integer;
+    spec->n_rounds = spec->keys[KEY_ROUNDS].integer;
+    const gboolean sound = framework_choose(spec, error) && resolve_choices(spec, error) &&
+                           check_dataset(&spec->keys[KEY_DATASET], error) && plugins_read(spec, error) &&
+                           read_metrics(spec, error) && framework_check(spec, error);
+    return sound ? g_steal_pointer(&spec) : NULL;
+}
+
+void run_spec_free(run_spec *spec)
+{
+    if (!spec)
+        return;
+    for (size_t i = 0; i < spec->n_plugins; i++) {
+        g_free(spec->plugins[i].is_target);
+        g_free(spec->plugins[i].derived);
+    }
+    g_free(spec->plugins);
+    g_free(spec->clients);
+    g_free(spec->pooled_rows);
+    g_free(spec->thinned_rows);
+    g_free(spec);
+}
+
+json_t *run_spec_to_json(const run_spec *spec)
+{
+    json_t *keys = json_object();
+    for (run_key key = 0; key < KEY_TIMEOUT; key++)
+        if (spec->keys[key].set)
+            json_object_set_new(keys, run_keys[key].name, param_to_json(&run_keys[key], &spec->keys[key]));
+    if (spec->keys[KEY_DATASET].text)
+        json_object_set_new(keys, "dataset", json_string(spec->keys[KEY_DATASET].text));
+    if (!spec->keys[KEY_METRICS].set)
+        json_object_set_new(keys, "metrics", json_pack("[ss]", "accuracy", "loss"));
+    json_object_set_new(keys, "attacks", plugins_to_json(spec, PLUGIN_ATTACK));
+    json_object_set_new(keys, "defenses", plugins_to_json(spec, PLUGIN_DEFENSE));
+    return keys;
+}
+
+char *run_spec_identity(const run_spec *spec, gboolean with_rounds)
+{
+    g_autoptr(json_t) keys = run_spec_to_json(spec);
+    if (!with_rounds)
+        json_object_del(keys, "num_rounds");
+    json_object_set_new(
+        keys, "layout",
+        json_pack("[ibb]", spec->layout.regrouped, spec->layout.reversed, spec->layout.thinned));
+    return json_dumps(keys, JSON_COMPACT | JSON_SORT_KEYS);
+}

@@ -1,0 +1,195 @@
+#include "federated/simulator/plugin.h"
+
+#include "federated/subjects/framework.h"
+
+enum { MAX_PLUGINS = 64 };
+
+static const char *attack_name(size_t index)
+{
+    return all_attacks[index] ? all_attacks[index]->name : NULL;
+}
+
+static const char *defense_name(size_t index)
+{
+    return all_defenses[index] ? all_defenses[index]->name : NULL;
+}
+
+static const struct {
+    const char *name;
+    run_key key;
+    const plugin_def *const *registry;
+    const char *(*choices)(size_t index);
+    const char *const *unsupported, *const *entry_keys;
+} kinds[] = {
+    [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name,
+                        NAMES("dlg", "little_is_enough_*backdoor"),
+                        NAMES("name", "params", "target_clients") },
+    [PLUGIN_DEFENSE] = { "defense", KEY_DEFENSES, all_defenses, defense_name, NAMES("fldetector"),
+                         NAMES("name", "params") },
+};
+
+const plugin_def *const *plugin_registry(plugin_kind kind)
+{
+    return kinds[kind].registry;
+}
+
+const char *plugin_kind_name(plugin_kind kind)
+{
+    return kinds[kind].name;
+}
+
+run_key plugin_kind_key(plugin_kind kind)
+{
+    return kinds[kind].key;
+}
+
+static gboolean read_targets(plugin *self, const run_spec *spec, GError **error)
+{
+    if (!self->targets)
+        return !(self->def && self->def->needs_targets) ||
+               FAIL_AT(self->node, error, "%s needs target_clients, the list of attackers", self->name);
+    if (self->def && self->def->passive)
+        return FAIL_AT(self->targets, error, "%s has no attacking clients; its parameters name the victim",
+                       self->name);
+    if (!node_expect_list(self->targets, "target_clients", error))
+        return FALSE;
+    self->is_target = g_new0(guint8, spec->n_clients);
+    for (size_t i = 0; i < self->targets->count; i++) {
+        const config_node *item = self->targets->items[i];
+        g_autofree char *typed = node_to_text(item);
+        gint64 id;
+        if (!node_to_integer(item, &id) || id < 0 || (size_t)id >= spec->n_clients)
+            return FAIL_AT(item, error,
+                           "target_clients names client %s, but with num_clients %zu ids are 0 to %zu", typed,
+                           spec->n_clients, spec->n_clients - 1);
+        if (self->is_target[id]++)
+            return FAIL_AT(item, error, "target_clients names client %s twice", typed);
+    }
+    return TRUE;
+}
+
+/* A command's parameters are its own. Those that are also ours tell which relations apply. */
+static void read_known_params(plugin *self, const config_node *params)
+{
+    params_set_defaults(self->def->params, self->args);
+    for (size_t row = 0; self->def->params[row].name; row++) {
+        const config_node *node = node_get(params, self->def->params[row].name);
+        param_value value;
+        if (node && param_parse(&self->def->params[row], node, &value, NULL))
+            self->args[row] = value;
+    }
+}
+
+static gboolean read_plugin(plugin *self, const run_spec *spec, GError **error)
+{
+    const char *kind = kinds[self->kind].name;
+    const config_node *name = node_get(self->node, "name"), *params = node_get(self->node, "params");
+    if (self->node->kind == NODE_SCALAR)
+        return FAIL_AT(self->node, error, "write each %s as {name: %s}", kind, self->node->text);
+    g_autofree char *entry = g_strdup_printf("this %s, whose own options go under 'params'", kind);
+    if (!node_check_keys(self->node, kinds[self->kind].entry_keys, entry, error) ||
+        !node_expect_map(params, "params", error))
+        return FALSE;
+    if (!name || name->kind != NODE_SCALAR)
+        return FAIL_AT(self->node, error, "this %s needs a name; 'instar list' shows them", kind);
+
+    const gboolean unchecked = spec->framework->own_training;
+    const int index = choose(name, kind, kinds[self->kind].choices, kinds[self->kind].unsupported,
+                             unchecked ? NULL : error);
+    self->def = index < 0 ? NULL : kinds[self->kind].registry[index];
+    self->name = self->def ? self->def->name : name->text;
+    self->targets = node_get(self->node, "target_clients");
+    if (unchecked && self->def)
+        read_known_params(self, params);
+    if (!unchecked &&
+        !(self->def && params_read(self->def->params, params, NULL, self->name, self->args, error)))
+        return FALSE;
+    return read_targets(self, spec, error);
+}
+
+gboolean plugins_read(run_spec *spec, GError **error)
+{
+    for (plugin_kind kind = PLUGIN_ATTACK; kind <= PLUGIN_DEFENSE; kind++) {
+        const config_node *list = spec->keys[kinds[kind].key].node;
+        const char *key = run_keys[kinds[kind].key].name;
+        if (!node_expect_list(list, key, error))
+            return FALSE;
+        if (node_count(list) > MAX_PLUGINS)
+            return FAIL_AT(list, error, "%s may hold %d items at most", key, MAX_PLUGINS);
+        spec->plugins = g_renew(plugin, spec->plugins, spec->n_plugins + node_count(list));
+        for (size_t i = 0; i < node_count(list); i++) {
+            plugin *self = &spec->plugins[spec->n_plugins++];
+            *self = (plugin){ .kind = kind, .node = list->items[i] };
+            if (!read_plugin(self, spec, error))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static json_t *params_to_json(const plugin *self, gboolean as_written)
+{
+    const config_node *written = node_get(self->node, "params");
+    if (as_written && written)
+        return node_to_json(written);
+    json_t *params = json_object();
+    for (size_t row = 0; !as_written && self->def->params[row].name; row++)
+        json_object_set_new(params, self->def->params[row].name,
+                            param_to_json(&self->def->params[row], &self->args[row]));
+    return params;
+}
+
+json_t *plugin_to_json(const plugin *self, gboolean as_written)
+{
+    json_t *entry =
+        json_pack("{so,so}", "name", json_from_text(self->name), "params", params_to_json(self, as_written));
+    if (self->kind == PLUGIN_ATTACK)
+        json_object_set_new(entry, "target_clients", node_to_json(self->targets));
+    return entry;
+}
+
+json_t *plugins_to_json(const run_spec *spec, plugin_kind kind)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < spec->n_plugins; i++)
+        if (spec->plugins[i].kind == kind)
+            json_array_append_new(list, plugin_to_json(&spec->plugins[i], spec->framework->own_training));
+    return list;
+}
+
+gboolean plugin_targets(const plugin *self, unsigned client_id)
+{
+    return !self->targets || self->is_target[client_id];
+}
+
+gboolean plugin_is_masking(const plugin *self)
+{
+    return self->def && self->def->rounding_bound;
+}
+
+size_t plugin_position(const plugin *self, const run_spec *spec)
+{
+    const size_t n_attacks = node_count(spec->keys[KEY_ATTACKS].node);
+    return (size_t)(self - spec->plugins) - (self->kind == PLUGIN_DEFENSE ? n_attacks : 0);
+}
+
+static const char *plugin_breaks(const plugin *self, const run_spec *spec, run_property property)
+{
+    if (property == PROPERTY_SPLIT_FREE && self->targets)
+        return "acts on chosen clients, and so on other rows once they are dealt out anew";
+    if (!self->def)
+        return NULL;
+    if (self->def->breaks[property] || !self->def->breaks_here)
+        return self->def->breaks[property];
+    return self->def->breaks_here(self, spec, property);
+}
+
+char *run_spec_lacks(const run_spec *spec, run_property property)
+{
+    for (size_t i = 0; i < spec->n_plugins; i++) {
+        const char *reason = plugin_breaks(&spec->plugins[i], spec, property);
+        if (reason)
+            return g_strdup_printf("%s %s", spec->plugins[i].name, reason);
+    }
+    return spec->framework->lacks ? spec->framework->lacks(spec, property) : NULL;
+}

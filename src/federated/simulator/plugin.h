@@ -1,0 +1,87 @@
+/* Attacks and defenses. Each is one file, and one row in its folder's registry.c. */
+#pragma once
+
+#include "federated/config/spec.h"
+
+typedef struct federation federation;
+typedef struct upload upload;
+
+typedef enum { PLUGIN_ATTACK, PLUGIN_DEFENSE } plugin_kind;
+
+/* What a relation on the whole model takes for granted, and a plugin or a strategy may undo. */
+typedef enum {
+    PROPERTY_ORDER_FREE,    /* The clients' order does not matter. */
+    PROPERTY_SPLIT_FREE,    /* Nor does the way in which rows are dealt out. */
+    PROPERTY_BLIND_TO_SIZE, /* It does not pass an outlier's size on to the model. */
+    N_PROPERTIES,
+} run_property;
+
+enum { PLUGIN_MAX_PARAMS = 5 };
+
+typedef struct {
+    const char *name, *summary;
+    const param_spec *params;   /* Never NULL. */
+    const char *const *metrics; /* Those that it records; may be NULL. */
+
+    const char *breaks[N_PROPERTIES]; /* The reason, where it does so whatever its parameters. */
+    /* The same for reasons that depend on the run. */
+    const char *(*breaks_here)(const plugin *self, const run_spec *spec, run_property property);
+
+    /* Names and values, in turn, that make it do nothing; "" removes a parameter. NULL if none do. */
+    const char *const *neutral;
+    const char *no_neutral; /* Why not. */
+    gboolean
+        ignores_sizes; /* Its neutral form is the plain mean, so FedAvg's only for clients of one size. */
+
+    gboolean (*withstands_outlier)(const plugin *self, const run_spec *spec); /* Set on robust rules. */
+    double (*rounding_bound)(const plugin *self, const run_spec *spec);       /* Set on masking defenses. */
+    gboolean passive;       /* An attack that only watches, and so has no target_clients. */
+    gboolean needs_targets; /* An attack that cannot be made by every client. */
+
+    /* Checks what depends on the data, and may set self->derived. */
+    gboolean (*prepare)(plugin *self, const run_spec *spec, GError **error);
+    /* Why it can have no effect in this run, or NULL. */
+    const char *(*idle)(const plugin *self, const run_spec *spec);
+
+    /* The steps of a round. The first two run on many threads at once, and only for the targeted clients. */
+    void (*poison)(const plugin *self, nn_sample *batch, size_t n);
+    void (*edit)(const plugin *self, const federation *run, upload *sent);
+    /* May replace the uploads by fewer. Only a plugin with this step makes the run keep them all. */
+    gboolean (*edit_all)(const plugin *self, federation *run, upload *all, size_t *count, GError **error);
+    gboolean on_server; /* Its edit_all comes after all that clients do, wherever it is listed. */
+    /* After a round that is evaluated. */
+    void (*observe)(const plugin *self, federation *run);
+} plugin_def;
+
+struct plugin {
+    plugin_kind kind;
+    const plugin_def *def; /* NULL for a name that only the user's command knows. */
+    const char *name;
+    const config_node *node;
+    const config_node *targets; /* A list of ids, or NULL for every client. */
+    guint8 *is_target;          /* The same, by id. */
+    param_value args[PLUGIN_MAX_PARAMS];
+    void *derived; /* Freed with g_free. */
+};
+
+extern const plugin_def *const all_attacks[], *const all_defenses[]; /* Each ends with NULL. */
+
+const plugin_def *const *plugin_registry(plugin_kind kind);
+const char *plugin_kind_name(plugin_kind kind); /* "attack" or "defense". */
+run_key plugin_kind_key(plugin_kind kind);
+
+/* Fills spec->plugins. For a command, names and parameters go unchecked. */
+gboolean plugins_read(run_spec *spec, GError **error);
+
+/* {name, params, target_clients}, with the defaults filled in unless `as_written`. */
+json_t *plugin_to_json(const plugin *self, gboolean as_written);
+json_t *plugins_to_json(const run_spec *spec, plugin_kind kind);
+
+gboolean plugin_targets(const plugin *self, unsigned client_id);
+gboolean plugin_is_masking(const plugin *self);
+
+/* Its place in the config's list of attacks or defenses. */
+size_t plugin_position(const plugin *self, const run_spec *spec);
+
+/* Why the run lacks the property, naming the plugin or strategy, or NULL. Free with g_free. */
+char *run_spec_lacks(const run_spec *spec, run_property property);

@@ -1,0 +1,96 @@
+#include "federated/subjects/command_result.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "data/npy.h"
+
+/* Python's json module writes NaN and Infinity bare. They are what a diverged run gives, and no garbage. */
+static char *with_nulls_for_non_finite(const char *text)
+{
+    g_autoptr(GRegex) bare =
+        g_regex_new("\"(?:[^\"\\\\]++|\\\\.)*+\"(*SKIP)(*FAIL)|NaN|-?Infinity", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(bare, text, -1, 0, "null", 0, NULL);
+}
+
+json_t *command_result_read(const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_set_error(error, INSTAR_ERROR, ERROR_SUBJECT, "the command ended without writing {result}");
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = files_read(path, COMMAND_RESULT_MAX_BYTES, error);
+    if (!bytes)
+        return NULL;
+    g_autofree char *text = with_nulls_for_non_finite(g_bytes_get_data(bytes, NULL));
+    json_error_t cause = { .text = "it cannot be scanned" };
+    g_autoptr(json_t) answer = text ? json_loads(text, JSON_DECODE_INT_AS_REAL, &cause) : NULL;
+    if (!answer)
+        g_set_error(error, INSTAR_ERROR, ERROR_SUBJECT, "{result} is not JSON: line %d: %s", cause.line,
+                    cause.text);
+    else if (!json_is_object(json_object_get(answer, "final")))
+        g_set_error(error, INSTAR_ERROR, ERROR_SUBJECT,
+                    "{result} needs a \"final\" object, as in {\"final\": {\"accuracy\": 0.9}}");
+    else
+        return g_steal_pointer(&answer);
+    return NULL;
+}
+
+/* In the file's own precision, so that model_sha256 is the hash of the weights as they were saved. */
+static void *read_weights(const json_t *path, const char *folder, weight_vector *out, GError **error)
+{
+    g_autofree char *file = json_is_string(path) ? files_resolve(folder, json_string_value(path)) : NULL;
+    g_autoptr(npy_array) array =
+        file && g_file_test(file, G_FILE_TEST_IS_REGULAR) ? npy_read(file, error) : NULL;
+    if (!array || array->kind != 'f' || !array->n_items) {
+        if (!*error)
+            g_set_error(
+                error, INSTAR_ERROR, ERROR_SUBJECT,
+                "\"weights\" in {result} must be the path of a .npy file of float32 or float64 values, "
+                "and '%s' is not",
+                file ? file : "its value");
+        return NULL;
+    }
+    g_autofree double *wide = g_new(double, array->n_items);
+    npy_to_double(array, 0, array->n_items, wide);
+    *out = (weight_vector){ wide, array->n_items, array->item_size > sizeof(float) };
+    if (out->is_double)
+        return g_steal_pointer(&wide);
+    float *narrow = g_new(float, array->n_items);
+    for (size_t i = 0; i < array->n_items; i++)
+        narrow[i] = (float)wide[i];
+    out->values = narrow;
+    return narrow;
+}
+
+/* By round, as FLTest has it, or as a list from round 1. */
+static void copy_history(json_t *history, result_writer *writer)
+{
+    const char *key;
+    size_t index;
+    json_t *metrics;
+    json_object_foreach (history, key, metrics)
+        result_add_history(writer, key, metrics);
+    json_array_foreach (history, index, metrics) {
+        g_autofree char *round = g_strdup_printf("%zu", index + 1);
+        result_add_history(writer, round, metrics);
+    }
+}
+
+gboolean command_result_collect(const json_t *answer, const char *folder, unsigned round,
+                                result_writer *writer, GError **error)
+{
+    snapshot model = { .metrics = json_object_get(answer, "final") };
+    json_object_del(model.metrics, "model_sha256");
+    const json_t *weights = json_object_get(answer, "weights");
+    g_autofree void *values = NULL;
+    if (weights && !json_is_null(weights) && !(values = read_weights(weights, folder, &model.weights, error)))
+        return FALSE;
+    /* We do not know its initial weights, but a model of zeros has not been trained. */
+    size_t n_zeros = 0;
+    while (n_zeros < model.weights.count && weight_at(&model.weights, n_zeros) == 0)
+        n_zeros++;
+    model.moved = n_zeros == model.weights.count ? 0 : G_MAXDOUBLE;
+    result_add_snapshot(writer, round, &model);
+    copy_history(json_object_get(answer, "history"), writer);
+    return TRUE;
+}

@@ -1,0 +1,54 @@
+#include "federated/subjects/framework.h"
+
+#define FRAMEWORKS(ROW) \
+    ROW(framework_reference) \
+    ROW(framework_pytorch) \
+    ROW(framework_flower) \
+    ROW(framework_nvflare) \
+    ROW(framework_command)
+
+#define DECLARE(def) extern const framework_def def;
+#define ADDRESS(def) &def,
+FRAMEWORKS(DECLARE)
+const framework_def *const all_frameworks[] = { FRAMEWORKS(ADDRESS) NULL };
+
+static const char *framework_name(size_t index)
+{
+    return all_frameworks[index] ? all_frameworks[index]->name : NULL;
+}
+
+gboolean framework_choose(run_spec *spec, GError **error)
+{
+    param_value *key = &spec->keys[KEY_FRAMEWORK];
+    int index = -1;
+    for (int i = 0; all_frameworks[i]; i++)
+        if (!g_ascii_strcasecmp(key->text, all_frameworks[i]->name) ||
+            (all_frameworks[i]->alias && !g_ascii_strcasecmp(key->text, all_frameworks[i]->alias)))
+            index = i;
+    if (index < 0) {
+        choose(key->node, "framework", framework_name, NULL, error);
+        return FALSE;
+    }
+    spec->framework = all_frameworks[index];
+    key->text = spec->framework->name;
+    return TRUE;
+}
+
+static gboolean check_taken(const run_spec *spec, run_key key, gboolean taken, GError **error)
+{
+    const config_node *node = spec->keys[key].node;
+    return taken || !node ||
+           FAIL_AT(node, error,
+                   "framework '%s' would ignore '%s'; remove it, or name the framework that reads it",
+                   spec->framework->name, run_keys[key].name);
+}
+
+gboolean framework_check(const run_spec *spec, GError **error)
+{
+    const framework_def *def = spec->framework;
+    return check_taken(spec, KEY_COMMAND, def->takes_command, error) &&
+           check_taken(spec, KEY_PARAMS, def->takes_params, error) &&
+           check_taken(spec, KEY_STRATEGY, def->takes_strategy, error) &&
+           node_expect_map(spec->keys[KEY_PARAMS].node, "params", error) &&
+           (!def->check || def->check(spec, error));
+}

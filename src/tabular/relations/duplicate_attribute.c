@@ -1,0 +1,21 @@
+#include "tabular/relations/draws.h"
+
+static const char *apply(problem *state, relation_step *step)
+{
+    size_t column;
+    if (!draw_column(state, step, &column))
+        return CHOICE_IS_GONE;
+    const char *name = state->train->columns[column].name;
+    g_autofree char *stem = g_strconcat(name, "_copy", NULL);
+    /* Last, so that a learner which prefers the first of equally good columns still takes the original. */
+    problem_insert_column(state, state->train->n_columns, column, stem);
+    TELL(state, "append a copy of the column '%s'", name);
+    return NULL;
+}
+
+const relation_def tabular_relation_duplicate_attribute = {
+    .name = "duplicate_attribute",
+    .alias = "MR-3",
+    .summary = "Append a copy of a column.",
+    .apply = apply,
+};

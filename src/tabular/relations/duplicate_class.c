@@ -1,0 +1,22 @@
+#include "tabular/relations/edits.h"
+
+static const char *apply(problem *state, relation_step *step)
+{
+    uint32_t label;
+    if (!draw_class(state, step, &label))
+        return CHOICE_IS_GONE;
+    size_t n_rows;
+    g_autofree size_t *rows = rows_of_class(state, label, TRUE, &n_rows);
+    problem_append_train_rows(state, rows, n_rows);
+    check_only(state, label, TRUE);
+    TELL(state, "give the training rows of class '%s' twice", state->train->classes[label]);
+    return NULL;
+}
+
+const relation_def tabular_relation_duplicate_class = {
+    .name = "duplicate_class",
+    .summary = "Give the rows of one class twice; rows predicted as it must stay.",
+    .min_classes = 2,
+    .narrows = TRUE,
+    .apply = apply,
+};

@@ -1,0 +1,28 @@
+#include "tabular/relations/draws.h"
+
+/* The list of classes keeps its order. Were it permuted too, a learner that works on indices would see no
+ * change. */
+static const char *apply(problem *state, relation_step *step)
+{
+    data_table *train = state->train;
+    g_autofree uint32_t *image = draw_permutation(step, 0, train->n_classes);
+    for (size_t row = 0; row < train->n_rows; row++)
+        train->labels[row] = image[train->labels[row]];
+    for (test_row *row = state->rows; row < state->rows + state->test->n_rows; row++)
+        if (row_is_checked(row))
+            row->expected = image[row->expected];
+    TELL(state, "relabel");
+    for (size_t label = 0, n_told = 0; label < train->n_classes; label++)
+        if (image[label] != label)
+            TELL(state, "%s '%s' as '%s'", n_told++ ? "," : "", train->classes[label],
+                 train->classes[image[label]]);
+    return NULL;
+}
+
+const relation_def tabular_relation_permute_labels = {
+    .name = "permute_labels",
+    .alias = "MR-4",
+    .summary = "Exchange the labels of classes; predictions must follow.",
+    .min_classes = 2,
+    .apply = apply,
+};

@@ -1,0 +1,33 @@
+#include <math.h>
+
+#include "tabular/relations/draws.h"
+
+static void exchange(data_table *table, size_t column, const uint32_t *image)
+{
+    for (size_t row = 0; row < table->n_rows; row++) {
+        double *cell = &table_row(table, row)[column];
+        if (!isnan(*cell))
+            *cell = image[(size_t)*cell];
+    }
+}
+
+static const char *apply(problem *state, relation_step *step)
+{
+    for (size_t column = 0; column < state->train->n_columns; column++) {
+        if (!state->train->columns[column].nominal)
+            continue;
+        g_autofree uint32_t *image =
+            draw_permutation(step, column_key(state, column), state->train->columns[column].n_values);
+        exchange(state->train, column, image);
+        exchange(state->test, column, image);
+    }
+    TELL(state, "exchange the values within each nominal column");
+    return NULL;
+}
+
+const relation_def tabular_relation_rename_values = {
+    .name = "rename_values",
+    .summary = "Exchange the values within each nominal column.",
+    .needs_nominal = TRUE,
+    .apply = apply,
+};

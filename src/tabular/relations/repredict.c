@@ -1,0 +1,46 @@
+#include <string.h>
+
+#include "tabular/relations/draws.h"
+
+static const test_row *draw_test_row(const problem *state, relation_step *step)
+{
+    const size_t n_rows = state->test->n_rows, start = draw_bits(step, 0) % n_rows;
+    for (size_t i = 0; i < n_rows; i++) {
+        const test_row *row = &state->rows[(start + i) % n_rows];
+        if (!step->row.set && row_is_checked(row) && !row->tie) {
+            step->row.set = step->label.set = TRUE;
+            step->row.value = row->id;
+            step->label.value = row->expected;
+        }
+        if (step->row.set && row->id == step->row.value && row->expected == step->label.value)
+            return row;
+    }
+    return NULL;
+}
+
+static const char *apply(problem *state, relation_step *step)
+{
+    const test_row *chosen = draw_test_row(state, step);
+    if (!chosen)
+        return "no test row has a prediction that is free of ties";
+    const size_t added = state->train->n_rows;
+    problem_append_train_rows(state, (const size_t[]){ 0 }, 1);
+    memcpy(table_row(state->train, added), table_row(state->test, chosen - state->rows),
+           state->train->n_columns * sizeof *state->train->cells);
+    state->train->labels[added] = chosen->expected;
+    if (state->weights)
+        state->weights[added] = 1;
+    for (test_row *row = state->rows; row < state->rows + state->test->n_rows; row++)
+        if (row != chosen)
+            row->expected = ROW_UNCHECKED;
+    TELL(state, "add a test row to the training rows, labelled '%s' as predicted",
+         state->train->classes[chosen->expected]);
+    return NULL;
+}
+
+const relation_def tabular_relation_repredict = {
+    .name = "repredict",
+    .summary = "Train also on a test row with its predicted label; the row must keep it.",
+    .narrows = TRUE,
+    .apply = apply,
+};

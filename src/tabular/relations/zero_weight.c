@@ -1,0 +1,29 @@
+#include "tabular/relations/edits.h"
+
+static const char *apply(problem *state, relation_step *step)
+{
+    const size_t n_classes = problem_present_classes(state, NULL);
+    const size_t fewest = state->binary_differs && n_classes > 2 ? 3 : 2;
+    const gboolean whole_class =
+        step->label.set || (draw_share(step, G_MAXUINT64) < 0.6 && n_classes > fewest);
+    uint32_t label = 0;
+    if (whole_class && !draw_class(state, step, &label))
+        return CHOICE_IS_GONE;
+    double *weights = ensure_weights(state);
+    for (size_t row = 0; row < state->train->n_rows; row++)
+        if (whole_class ? state->train->labels[row] == label : draw_share(step, state->train_ids[row]) < 0.3)
+            weights[row] = 0;
+    if (whole_class)
+        TELL(state, "add the rows of class '%s' with weight 0", state->train->classes[label]);
+    else
+        TELL(state, "add training rows with weight 0");
+    return problem_present_classes(state, NULL) < fewest ? "too few classes would be left" : NULL;
+}
+
+const relation_def tabular_relation_zero_weight = {
+    .name = "zero_weight",
+    .summary = "Weigh some rows, or a whole class, by 0, against deleting them.",
+    .min_classes = 2,
+    .weighs = TRUE,
+    .apply = apply,
+};

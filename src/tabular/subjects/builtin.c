@@ -1,0 +1,97 @@
+/* {builtin: id3}. Each distinct number is a value of its own, and so is "missing". */
+#include <math.h>
+
+#include "config/params.h"
+#include "tabular/subjects/id3.h"
+#include "tabular/subjects/kind.h"
+
+static const char *builtin_name(size_t index)
+{
+    return index == 0 ? "id3" : NULL;
+}
+
+static gboolean read_builtin(learner_spec *spec, const config_node *value,
+                             G_GNUC_UNUSED const config_node *extra, GError **error)
+{
+    spec->name = g_strdup(builtin_name(0));
+    return choose(value, "built-in learner", builtin_name, NULL, error) >= 0;
+}
+
+static gboolean start_builtin(learner *running, G_GNUC_UNUSED const data_table *source,
+                              G_GNUC_UNUSED GError **error)
+{
+    running->traits.class_name = running->spec->name;
+    running->traits.reports_ties = TRUE;
+    return TRUE;
+}
+
+static double task_cell(const learner_task *task, size_t row, size_t column)
+{
+    const size_t n_train = task->train->n_rows;
+    return (row < n_train ? table_row(task->train, row) : table_row(task->test, row - n_train))[column];
+}
+
+/* A number's code is where a search finds it among the column's sorted numbers. Returns the largest code. */
+static size_t encode_numbers(const learner_task *task, size_t column, int *codes)
+{
+    const size_t n_rows = task->train->n_rows + task->test->n_rows;
+    g_autofree double *sorted = g_new(double, n_rows);
+    size_t count = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        if (!isnan(sorted[count] = task_cell(task, row, column)))
+            count++;
+    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    for (size_t row = 0; row < n_rows; row++) {
+        const double cell = task_cell(task, row, column);
+        const double *found =
+            isnan(cell) ? sorted + count : bsearch(&cell, sorted, count, sizeof *sorted, compare_numbers);
+        codes[row * task->train->n_columns] = (int)(found - sorted);
+    }
+    return count;
+}
+
+static size_t encode_values(const learner_task *task, size_t column, int *codes)
+{
+    const size_t missing = task->train->columns[column].n_values;
+    for (size_t row = 0; row < task->train->n_rows + task->test->n_rows; row++) {
+        const double cell = task_cell(task, row, column);
+        codes[row * task->train->n_columns] = isnan(cell) ? (int)missing : (int)cell;
+    }
+    return missing;
+}
+
+static gboolean run_builtin(G_GNUC_UNUSED learner *running, G_GNUC_UNUSED unsigned thread,
+                            const learner_task *task, prediction *out, GError **error)
+{
+    const data_table *train = task->train;
+    const size_t n_test = task->test->n_rows;
+    g_autofree int *cells = g_try_new(int, (train->n_rows + n_test) * train->n_columns + 1);
+    g_autofree id3_answer *answers = g_new(id3_answer, n_test);
+    size_t largest = 0;
+    for (size_t column = 0; cells && column < train->n_columns; column++) {
+        const size_t code =
+            (train->columns[column].nominal ? encode_values : encode_numbers)(task, column, cells + column);
+        largest = MAX(largest, code);
+    }
+    const id3_problem problem = {
+        .n_train = (int)train->n_rows,
+        .n_test = (int)n_test,
+        .n_columns = (int)train->n_columns,
+        .n_values = (int)largest + 1,
+        .n_classes = (int)train->n_classes,
+        .cells = cells,
+        .labels = (const int *)train->labels,
+    };
+    if (!cells || !id3_classify(&problem, answers))
+        return FAIL(error, ERROR_SYSTEM, "not enough memory for ID3 on this table");
+    for (size_t row = 0; row < n_test; row++)
+        out[row] = (prediction){ .label = (uint32_t)answers[row].label, .tie = (uint32_t)answers[row].tie };
+    return TRUE;
+}
+
+const learner_kind learner_builtin = {
+    .key = "builtin",
+    .read = read_builtin,
+    .start = start_builtin,
+    .run = run_builtin,
+};

@@ -1,0 +1,56 @@
+/* {weka: weka.classifiers.trees.J48, options: [-U]}, through adapters/WekaLearner.java. */
+#include "tabular/subjects/team.h"
+
+static gboolean read_weka(learner_spec *spec, const config_node *value, const config_node *options,
+                          GError **error)
+{
+    if (value->kind != NODE_SCALAR)
+        return FAIL_AT(value, error, "weka must name a class, such as weka.classifiers.trees.J48");
+    g_auto(GStrv) words = node_to_strings(options, "options", error);
+    if (!words)
+        return FALSE;
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    g_strv_builder_add(arguments, value->text);
+    for (char **word = words; *word; word++)
+        g_strv_builder_add(arguments, *word);
+    spec->name = g_strdup(value->text);
+    spec->arguments = g_strv_builder_end(arguments);
+    return TRUE;
+}
+
+static gboolean start_weka(learner *running, const data_table *source, GError **error)
+{
+    const char *users_path = g_getenv("CLASSPATH");
+    g_autofree char *java = g_find_program_in_path("java");
+    if (!java || (!users_path && !g_file_test(LEARNER_WEKA_JAR, G_FILE_TEST_EXISTS)))
+        return FAIL(error, ERROR_SUBJECT,
+                    "cannot find %s; run: sudo apt-get install weka default-jdk-headless",
+                    java ? "weka.jar, and CLASSPATH is not set" : "java");
+    g_autofree char *adapter = team_unpack(running, "adapters/WekaLearner.java", error);
+    if (!adapter)
+        return FALSE;
+    g_autofree char *class_path = g_strjoin(":", users_path ? users_path : ".", LEARNER_WEKA_JAR, NULL);
+    g_autofree char *temporary = g_strconcat("-Djava.io.tmpdir=", running->scratch->path, NULL);
+    g_autofree char *crash_log = g_strconcat("-XX:ErrorFile=", running->scratch->path, "/crash.log", NULL);
+    /* Jobs already fill the CPUs, so the collector and the compiler are the frugal ones. */
+    const char *const argv[] = { java,
+                                 "-XX:+UseSerialGC",
+                                 "-XX:TieredStopAtLevel=1",
+                                 "-XX:-UsePerfData",
+                                 "-Djava.awt.headless=true",
+                                 temporary,
+                                 crash_log,
+                                 "-cp",
+                                 class_path,
+                                 adapter,
+                                 NULL };
+    return team_start(running, argv, NULL, source, error);
+}
+
+const learner_kind learner_weka = {
+    .key = "weka",
+    .extra_key = "options",
+    .read = read_weka,
+    .start = start_weka,
+    .run = team_run,
+};

@@ -1,0 +1,16 @@
+/* Metamorphic testing of classifiers. */
+#pragma once
+
+#include "engine/suite.h"
+
+/* For a config with `subject:`, which must outlive the suite. Reads the data and starts nothing. */
+suite *tabular_suite_new(const config *file, const suite_options *options, GError **error);
+
+/* A saved counterexample, as a suite of one case. */
+suite *tabular_replay_new(const char *folder, GError **error);
+
+/* Relations, profiles and keys, for `instar list`. */
+void tabular_catalogue(GString *out);
+
+/* Adds "classifier" to the definitions of the config's JSON Schema. */
+void tabular_schema(json_t *definitions);

@@ -1,0 +1,20 @@
+/* Tie screens. From the data alone they find the test rows on which correct learners of one kind may
+ * disagree, so they hold for anyone's implementation. */
+#pragma once
+
+#include "tabular/problem.h"
+
+typedef struct tie_screen tie_screen;
+struct tie_screen {
+    /* Adds TIE_SCREENED to the answers for such rows. NULL: there is no screen. */
+    void (*mark)(const tie_screen *self, const problem *state, prediction *answers);
+    unsigned neighbors;  /* 0 when unknown. */
+    double power;        /* Of the Minkowski distance; infinite for Chebyshev's. */
+    gboolean normalized; /* Each column is divided by its range. */
+};
+
+/* An unknown number of neighbors is taken to be any up to this. */
+enum { MOST_GUESSED_NEIGHBORS = 9 };
+
+void screen_id3(const tie_screen *self, const problem *state, prediction *answers);
+void screen_knn(const tie_screen *self, const problem *state, prediction *answers);
