@@ -52,14 +52,19 @@ char *scratch_path(const scratch_folder *scratch, const char *name)
     return g_build_filename(scratch->path, name, NULL);
 }
 
+static gboolean unpack_file(const scratch_folder *scratch, const embedded_file *file, GError **error)
+{
+    g_autofree char *path = scratch_path(scratch, file->name);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return files_make_folder(folder, error) &&
+           files_write_scratch(path, file->start, (size_t)(file->end - file->start), error);
+}
+
 char *scratch_unpack(const scratch_folder *scratch, const char *name, GError **error)
 {
-    const size_t folder_length = (size_t)(strrchr(name, '/') - name) + 1;
-    for (const embedded_file *file = all_embedded_files; file->name; file++) {
-        g_autofree char *path = scratch_path(scratch, file->name);
-        if (strncmp(file->name, name, folder_length) == 0 &&
-            !files_write_atomically(path, file->start, (size_t)(file->end - file->start), error))
+    const size_t top_folder_length = strcspn(name, "/") + 1;
+    for (const embedded_file *file = all_embedded_files; file->name; file++)
+        if (strncmp(file->name, name, top_folder_length) == 0 && !unpack_file(scratch, file, error))
             return NULL;
-    }
     return scratch_path(scratch, name);
 }

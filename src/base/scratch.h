@@ -14,8 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch_folder, scratch_free)
 /* The path of `name` in the folder. Free with g_free. */
 char *scratch_path(const scratch_folder *scratch, const char *name);
 
-/* Writes out an embedded file, such as "adapters/python_learner.py", and the others of its folder, which it
- * may import. Returns its path. Free with g_free. */
+/* Writes out an embedded file, such as "python/instar/worker/main.py", and everything else below its top
+ * folder, which it may import. Returns the file's path. Free with g_free. */
 char *scratch_unpack(const scratch_folder *scratch, const char *name, GError **error);
 
 /* Removes a file or a whole folder, as far as it can. Follows no links. */
