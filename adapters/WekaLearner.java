@@ -1,4 +1,5 @@
-// Runs a Weka classifier for Instar. src/tabular/subjects/team.h describes the requests.
+// Runs a Weka classifier for Instar. src/exec/protocol.h describes the messages, and
+// src/tabular/subjects/adapter.h the requests.
 // It is compiled against the user's own weka.jar, so it keeps to what Weka 3.6 and later versions share.
 
 import java.io.DataInputStream;
@@ -59,7 +60,7 @@ public class WekaLearner {
                 case "load":
                     return load(words.subList(1, words.size()));
                 case "study":
-                    return utf8("+" + describe());
+                    return reply("result", "", utf8(describe()));
                 default:
                     return fit(request);
             }
@@ -68,7 +69,7 @@ public class WekaLearner {
                     .takeWhile(frame -> !frame.getClassName().equals(WekaLearner.class.getName()))
                     .limit(5)
                     .forEach(frame -> System.err.println("  at " + frame));
-            return utf8("!threw " + thrown.toString().strip());
+            return reply("failure", "threw " + thrown.toString().strip());
         }
     }
 
@@ -79,9 +80,9 @@ public class WekaLearner {
         rowMaker = row.getConstructor(double.class, double[].class);
         try {
             freshModel();
-            return utf8("+");
+            return reply("result", "");
         } catch (Exception refused) {
-            return utf8("?Weka cannot make " + className + ": " + refused.getMessage().strip());
+            return reply("mistake", "Weka cannot make " + className + ": " + refused.getMessage().strip());
         }
     }
 
@@ -116,16 +117,15 @@ public class WekaLearner {
         Classifier model = freshModel();
         model.buildClassifier(train);
 
-        ByteBuffer reply = ByteBuffer.allocate(1 + testRows * 2 * Integer.BYTES).order(ByteOrder.nativeOrder());
-        reply.put((byte) '+');
+        ByteBuffer predictions = ByteBuffer.allocate(testRows * 2 * Integer.BYTES).order(ByteOrder.nativeOrder());
         for (int row = 0; row < testRows; row++) {
             addRow(test, testCells, Double.NaN, 1);
             double label = model.classifyInstance(test.lastInstance());
             boolean abstained = Double.isNaN(label);
-            reply.putInt(abstained ? ABSTAINED : (int) label);
-            reply.putInt(!abstained && isTied(model.distributionForInstance(test.lastInstance())) ? 1 : 0);
+            predictions.putInt(abstained ? ABSTAINED : (int) label);
+            predictions.putInt(!abstained && isTied(model.distributionForInstance(test.lastInstance())) ? 1 : 0);
         }
-        return reply.array();
+        return reply("result", "", predictions.array());
     }
 
     private static boolean isTied(double[] probabilities) {
@@ -168,6 +168,15 @@ public class WekaLearner {
         cells.get(values, 0, table.classIndex());
         values[table.classIndex()] = label;
         table.add((Instance) rowMaker.newInstance(weight, values));
+    }
+
+    private static byte[] reply(String kind, String text, byte[]... blocks) {
+        List<byte[]> all = new ArrayList<>(Arrays.asList(blocks));
+        all.add(0, utf8(kind + "\0" + text + "\0"));
+        int size = all.stream().mapToInt(block -> Long.BYTES + block.length).sum();
+        ByteBuffer message = ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
+        all.forEach(block -> message.putLong(block.length).put(block));
+        return message.array();
     }
 
     private static ByteBuffer block(ByteBuffer request) {

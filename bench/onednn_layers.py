@@ -7,8 +7,8 @@ from typing import Callable
 
 import torch
 
-sys.path.append(str(Path(__file__).parents[1] / "adapters"))
-import pytorch_models
+sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
+from instar.adapters.pytorch import models as pytorch_models
 
 BATCH, TRIALS = 32, 41
 Passes = tuple[Callable[[], object], Callable[[], object]]

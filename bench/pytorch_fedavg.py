@@ -14,8 +14,8 @@ import torch
 import yaml
 from torch.nn import functional
 
-sys.path.append(str(Path(__file__).parents[1] / "adapters"))
-import pytorch_models
+sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
+from instar.adapters.pytorch import models as pytorch_models
 
 BATCH, TEST_BATCH, TEST_ROWS = 32, 256, 2048
 

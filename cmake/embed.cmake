@@ -1,5 +1,5 @@
-# Puts data/, adapters/ and the report's style sheet inside the program, so that it runs wherever it is copied.
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} data/* adapters/* src/*.css)
+# Puts data/, python/, adapters/ and the report's style sheet inside the program, so that it runs wherever it is copied.
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} data/* python/instar/*.py adapters/* src/*.css)
 list(FILTER embedded EXCLUDE REGEX "\\.md$|__pycache__")
 
 set(blobs "")

@@ -1,4 +1,4 @@
-/* Files of data/ and adapters/, and the report's style sheet, compiled into the program. */
+/* Files of data/, python/ and adapters/, and the report's style sheet, compiled into the program. */
 #pragma once
 
 typedef struct {

@@ -31,8 +31,8 @@ gboolean process_run(const process_options *options, double timeout, GString *ou
 
 /* A program that stays alive and answers requests, for one thread at a time. It reads requests from
  * descriptor 3 and writes replies to descriptor 4, so nothing that it prints can corrupt them. Each is 8
- * bytes of length, least significant first, and then that many bytes. adapters/instar_channel.py is the other
- * end. */
+ * bytes of length, least significant first, and then that many bytes. python/instar/worker/channel.py is the
+ * other end. */
 typedef struct process_worker process_worker;
 
 process_worker *process_worker_start(const process_options *options, GError **error);

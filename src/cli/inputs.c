@@ -136,7 +136,8 @@ static void add_node(survey *found, const char *key, const config_node *node)
 static json_t *ask_python(const char *python, const char *folder)
 {
     g_autoptr(scratch_folder) scratch = scratch_new(NULL);
-    g_autofree char *script = scratch ? scratch_unpack(scratch, "adapters/python_places.py", NULL) : NULL;
+    g_autofree char *script =
+        scratch ? scratch_unpack(scratch, "python/instar/tools/import_places.py", NULL) : NULL;
     g_autofree char *answer = script ? scratch_path(scratch, "places.json") : NULL;
     const process_options options = { .argv = (const char *const[]){ python, script, answer, NULL },
                                       .folder = folder };

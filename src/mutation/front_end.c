@@ -53,7 +53,7 @@ static char **front_end_command(const source_file *source, const scratch_folder 
 {
     const gboolean is_c = source->language == LANGUAGE_C;
     g_autofree char *program =
-        is_c ? find_c_helper(error) : scratch_unpack(scratch, "adapters/python_sites.py", error);
+        is_c ? find_c_helper(error) : scratch_unpack(scratch, "python/instar/tools/mutation_sites.py", error);
     if (!program)
         return NULL;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();

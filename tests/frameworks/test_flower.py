@@ -17,6 +17,7 @@ from support.frameworks import (
     need,
     processes_using,
 )
+from support.programs import plant_other_instars
 
 FLOWER = {"framework": "flwr"}
 
@@ -50,7 +51,8 @@ def test_strategies_give_the_models_of_our_rules(flower):
     runs = [run for ours, theirs in pairs for run in (ours, {**FLOWER, **theirs})]
     runs = [{**FLOWER, **run} for run in others] + runs
     config = {**SMALL, **UNEQUAL, "num_clients": 5, "attacks": POISON, "runs": runs}
-    done = flower.config("run", config, *ONE_JOB)
+    # Ray's actors must import the embedded package too.
+    done = flower.config("run", config, *ONE_JOB, PYTHONPATH=plant_other_instars(flower.folder))
     crashed, pulled, *agreeing = done.report["runs"]
     assert "KeyError: 'no such layer'" in json.dumps(crashed)
     assert abs(pulled["final"]["loss"] - agreeing[0]["final"]["loss"]) > 1e-3

@@ -5,6 +5,7 @@ import importlib.util
 import pytest
 from support.federated import SMALL, plugin
 from support.frameworks import UNEQUAL, processes_using
+from support.programs import plant_other_instars
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("nvflare"), reason="nvflare is not installed")
 
@@ -20,5 +21,8 @@ def test_trains_the_simulators_model_and_leaves_nothing(instar):
         "runs": [{"framework": "reference"}, {"framework": "flare"}],
         "testing": {"differential": {"metric": "model"}},
     }
-    assert instar.config("diff", config, code=0, TMPDIR=temporary).statuses == ["PASS"]
+    python_path = plant_other_instars(instar.folder)  # The sites must import the embedded package too.
+    assert instar.config("diff", config, code=0, TMPDIR=temporary, PYTHONPATH=python_path).statuses == [
+        "PASS"
+    ]
     assert not processes_using(temporary) and not list(temporary.iterdir())

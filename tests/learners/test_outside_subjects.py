@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.programs import ROOT
+from support.programs import ROOT, plant_other_instars
 
 ONE_RELATION = {"splits": 2, "testing": {"metamorphic": [{"relation": "test_subset", "cases": 4}]}}
 
@@ -95,6 +95,13 @@ def test_what_is_missing_comes_with_its_install_command(
     (tmp_path / "model.py").write_text("import numpy\n")
     result = instar("check", "iris", *subject, code=3, **{"INSTAR_PYTHON": bare_python, **variables})
     assert advice in result.outcomes[0]["detail"]
+
+
+def test_the_embedded_package_wins_over_any_other_instar(instar, tmp_path):
+    python_path = plant_other_instars(tmp_path)
+    shutil.copy(ROOT / "examples/id3/id3.py", tmp_path)
+    config = {"dataset": "lenses", "subject": {"python": "id3.py:ID3"}, **ONE_RELATION}
+    assert instar.config("metamorphic", config, PYTHONPATH=python_path).statuses == ["PASS"]
 
 
 def test_one_worker_serves_every_case_of_a_job(instar, tmp_path):

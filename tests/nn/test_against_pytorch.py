@@ -115,7 +115,9 @@ class PyTorch:
         need_peer(importlib.util.find_spec("torch"), "PyTorch")
         self.torch = importlib.import_module("torch")
         self.torch.set_num_threads(1)
-        self.network = importlib.import_module("pytorch_models").build(name, channels, classes).double()
+        self.network = (
+            importlib.import_module("instar.adapters.pytorch.models").build(name, channels, classes).double()
+        )
         self.loss = self.torch.nn.CrossEntropyLoss(reduction="none")
 
     def load(self, weights, optimizer, rate):

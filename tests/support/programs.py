@@ -101,3 +101,12 @@ class Instar:
         text = config if isinstance(config, str) else json.dumps(config, indent=1)
         (self.folder / "config.yaml").write_text(text)
         return self(command, "config.yaml", *arguments, **keywords)
+
+
+def plant_other_instars(folder):
+    """Puts an instar.py in the folder, and returns a PYTHONPATH that holds an instar package."""
+    refusal = "raise RuntimeError('this is not the embedded package')\n"
+    (folder / "installed" / "instar").mkdir(parents=True)
+    (folder / "installed" / "instar" / "__init__.py").write_text(refusal)
+    (folder / "instar.py").write_text(refusal)
+    return os.pathsep.join(filter(None, [str(folder / "installed"), os.environ.get("PYTHONPATH")]))

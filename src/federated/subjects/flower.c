@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "config/suggest.h"
-#include "federated/subjects/bridge.h"
+#include "federated/subjects/adapter.h"
 
 typedef struct {
     const char *name;
@@ -168,8 +168,7 @@ static char *lacks(const run_spec *spec, run_property property)
 static void *open_state(unsigned n_threads, GError **error)
 {
     (void)error;
-    static const bridge_kind kind = { .adapter = "federated_flower", .spreads = TRUE };
-    return bridge_open(&kind, n_threads);
+    return framework_adapter_open("flower", ADAPTER_ONE_WORKER, n_threads);
 }
 
 const framework_def framework_flower = {
@@ -182,6 +181,6 @@ const framework_def framework_flower = {
     .lacks = lacks,
     .withstands_outlier = withstands_outlier,
     .open = open_state,
-    .close = bridge_close,
-    .run = bridge_run,
+    .close = framework_adapter_close,
+    .run = framework_adapter_run,
 };

@@ -1,10 +1,9 @@
-#include "federated/subjects/bridge.h"
+#include "federated/subjects/adapter.h"
 
 static void *open_state(unsigned n_threads, GError **error)
 {
     (void)error;
-    static const bridge_kind kind = { .adapter = "federated_nvflare", .spreads = TRUE };
-    return bridge_open(&kind, n_threads);
+    return framework_adapter_open("nvflare", ADAPTER_ONE_WORKER, n_threads);
 }
 
 const framework_def framework_nvflare = {
@@ -12,6 +11,6 @@ const framework_def framework_nvflare = {
     .alias = "flare",
     .summary = "NVFlare's FedAvg, in its simulator.",
     .open = open_state,
-    .close = bridge_close,
-    .run = bridge_run,
+    .close = framework_adapter_close,
+    .run = framework_adapter_run,
 };

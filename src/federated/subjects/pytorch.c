@@ -1,16 +1,15 @@
-#include "federated/subjects/bridge.h"
+#include "federated/subjects/adapter.h"
 
 static void *open_state(unsigned n_threads, GError **error)
 {
     (void)error;
-    static const bridge_kind kind = { .adapter = "federated_pytorch" };
-    return bridge_open(&kind, n_threads);
+    return framework_adapter_open("pytorch", ADAPTER_WORKER_PER_THREAD, n_threads);
 }
 
 const framework_def framework_pytorch = {
     .name = "pytorch",
     .summary = "FedAvg in plain PyTorch.",
     .open = open_state,
-    .close = bridge_close,
-    .run = bridge_run,
+    .close = framework_adapter_close,
+    .run = framework_adapter_run,
 };

@@ -45,7 +45,7 @@ static inline int compare_numbers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-typedef struct worker_team worker_team;
+typedef struct learner_adapter learner_adapter;
 
 struct learner {
     const learner_spec *spec;
@@ -56,6 +56,6 @@ struct learner {
     double timeout;
     size_t memory_limit;
     const instar_options *host; /* NULL but for a callback. */
-    scratch_folder *scratch;    /* NULL for the built-in one. */
-    worker_team *team;          /* NULL without an adapter. */
+    scratch_folder *scratch;    /* NULL but for a command. */
+    learner_adapter *adapter;   /* NULL without an adapter. */
 };

@@ -1,6 +1,6 @@
 #include "config/schema.h"
+#include "tabular/subjects/adapter.h"
 #include "tabular/subjects/kind.h"
-#include "tabular/subjects/team.h"
 
 static const learner_kind *const kinds[] = {
     &learner_builtin, &learner_sklearn, &learner_python, &learner_weka, &learner_command, &learner_callback,
@@ -139,7 +139,7 @@ void learner_stop(learner *running)
 {
     if (!running)
         return;
-    team_free(running->team);
+    learner_adapter_free(running->adapter);
     scratch_free(running->scratch);
     json_decref(running->description);
     g_free(running->folder);

@@ -1,5 +1,5 @@
-/* {sklearn: sklearn.svm.SVC} and {python: "model.py:MyTree"}, through adapters/python_learner.py. */
-#include "tabular/subjects/team.h"
+/* {sklearn: sklearn.svm.SVC} and {python: "model.py:MyTree"}, through python/instar/adapters/tabular. */
+#include "tabular/subjects/adapter.h"
 
 static gboolean read_arguments(learner_spec *spec, const config_node *value, const config_node *params,
                                GError **error)
@@ -32,11 +32,7 @@ static gboolean read_python(learner_spec *spec, const config_node *value, const 
 
 static gboolean start_python(learner *running, const data_table *source, GError **error)
 {
-    g_auto(GStrv) environment = process_python_environment();
-    g_autofree char *python = process_find_python(error);
-    g_autofree char *adapter = python ? team_unpack(running, "adapters/python_learner.py", error) : NULL;
-    return adapter && team_start(running, (const char *const[]){ python, adapter, NULL },
-                                 (const char *const *)environment, source, error);
+    return learner_adapter_start(running, &(worker_program){ .python_adapter = "tabular" }, source, error);
 }
 
 const learner_kind learner_sklearn = {
@@ -44,7 +40,7 @@ const learner_kind learner_sklearn = {
     .extra_key = "params",
     .read = read_sklearn,
     .start = start_python,
-    .run = team_run,
+    .run = learner_adapter_run,
 };
 
 const learner_kind learner_python = {
@@ -52,5 +48,5 @@ const learner_kind learner_python = {
     .extra_key = "params",
     .read = read_python,
     .start = start_python,
-    .run = team_run,
+    .run = learner_adapter_run,
 };

@@ -1,5 +1,5 @@
 /* {weka: weka.classifiers.trees.J48, options: [-U]}, through adapters/WekaLearner.java. */
-#include "tabular/subjects/team.h"
+#include "tabular/subjects/adapter.h"
 
 static gboolean read_weka(learner_spec *spec, const config_node *value, const config_node *options,
                           GError **error)
@@ -26,25 +26,21 @@ static gboolean start_weka(learner *running, const data_table *source, GError **
         return FAIL(error, ERROR_SUBJECT,
                     "cannot find %s; run: sudo apt-get install weka default-jdk-headless",
                     java ? "weka.jar, and CLASSPATH is not set" : "java");
-    g_autofree char *adapter = team_unpack(running, "adapters/WekaLearner.java", error);
-    if (!adapter)
-        return FALSE;
     g_autofree char *class_path = g_strjoin(":", users_path ? users_path : ".", LEARNER_WEKA_JAR, NULL);
-    g_autofree char *temporary = g_strconcat("-Djava.io.tmpdir=", running->scratch->path, NULL);
-    g_autofree char *crash_log = g_strconcat("-XX:ErrorFile=", running->scratch->path, "/crash.log", NULL);
     /* Jobs already fill the CPUs, so the collector and the compiler are the frugal ones. */
     const char *const argv[] = { java,
                                  "-XX:+UseSerialGC",
                                  "-XX:TieredStopAtLevel=1",
                                  "-XX:-UsePerfData",
                                  "-Djava.awt.headless=true",
-                                 temporary,
-                                 crash_log,
+                                 "-Djava.io.tmpdir={scratch}",
+                                 "-XX:ErrorFile={scratch}/crash.log",
                                  "-cp",
                                  class_path,
-                                 adapter,
+                                 "{source}",
                                  NULL };
-    return team_start(running, argv, NULL, source, error);
+    const worker_program program = { .argv = argv, .source = "adapters/WekaLearner.java" };
+    return learner_adapter_start(running, &program, source, error);
 }
 
 const learner_kind learner_weka = {
@@ -52,5 +48,5 @@ const learner_kind learner_weka = {
     .extra_key = "options",
     .read = read_weka,
     .start = start_weka,
-    .run = team_run,
+    .run = learner_adapter_run,
 };

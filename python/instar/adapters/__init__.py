@@ -1,0 +1,1 @@
+"""Adapters carry data between Instar and the code under test. They make no verdicts."""

@@ -1,0 +1,1 @@
+"""Flower's simulation runtime and strategies."""

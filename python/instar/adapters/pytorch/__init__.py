@@ -1,0 +1,1 @@
+"""PyTorch: plain FedAvg, and the clients' training for every framework."""

@@ -1,0 +1,1 @@
+"""Classifiers that have fit and predict."""

@@ -1,0 +1,162 @@
+"""The forms in which a Python learner can be given its rows.
+
+How a cell is prepared never depends on the other rows of a run, since a relation changes those.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+from dataclasses import dataclass, replace
+from typing import Any
+
+from instar.adapters.tabular.task import Column, Rows, Task
+
+# A learner in plain Python needs neither package, and pandas is slow to import.
+np: Any = importlib.import_module("numpy") if importlib.util.find_spec("numpy") else None
+HAS_PANDAS = importlib.util.find_spec("pandas") is not None
+MOST_CELLS = 1 << 29
+
+
+@dataclass(frozen=True)
+class Form:
+    nominal: str  # "text", "one-hot", or "codes", which makes categories of numbers too.
+    frame: bool
+    filled: bool  # Whether Instar has to fill in missing numbers first.
+
+    def __str__(self) -> str:
+        container = "a DataFrame" if self.frame else "an array" if np else "lists"
+        return f"{container}, categories as {self.nominal}" + (", no missing numbers" if self.filled else "")
+
+
+def vector(items: list[Any]) -> Any:
+    return np.array(items) if np else items
+
+
+def matrix(rows: Rows, columns: list[Column]) -> Any:
+    """A copy, since a learner may change it."""
+    return np.array(rows.cells, dtype=float).reshape(rows.count, len(columns))
+
+
+def text_rows(rows: Rows, columns: list[Column], missing: Any) -> list[list[Any]]:
+    def cell(number: float, column: Column) -> Any:
+        if not column.nominal:
+            return number
+        return column.values[int(number)] if number == number else missing
+
+    width = len(columns)
+    return [
+        list(map(cell, rows.cells[row * width : (row + 1) * width], columns)) for row in range(rows.count)
+    ]
+
+
+def one_hot(rows: Rows, columns: list[Column]) -> Any:
+    """Every declared value has its column, even if no row of this run has it. A missing one is all zeros."""
+    cells = matrix(rows, columns)
+    if not any(column.nominal for column in columns):
+        return cells
+    widths = [len(column.values) if column.nominal else 1 for column in columns]
+    if rows.count * sum(widths) > MOST_CELLS:
+        widest = columns[widths.index(max(widths))]
+        raise MemoryError(f"column '{widest.name}' has too many values to encode; list it under `ignore`")
+    of_column = np.repeat(np.arange(len(columns)), widths)
+    value = np.arange(sum(widths)) - np.repeat(np.cumsum([0, *widths[:-1]]), widths)
+    nominal = np.array([column.nominal for column in columns])[of_column]
+    spread = cells.take(of_column, axis=1)
+    return np.where(nominal, spread == value, spread)
+
+
+def one_hot_names(columns: list[Column]) -> list[str]:
+    return [
+        name
+        for column in columns
+        for name in (
+            [f"{column.name}={value}" for value in column.values] if column.nominal else [column.name]
+        )
+    ]
+
+
+def categories(task: Task, source: Task) -> list[Any]:
+    """Each column's distinct cells, sorted, with NaN last. They are the source's where that has them all,
+    because smoothing depends on how many there are."""
+    known = dict(zip((column.name for column in source.columns), matrix(source.train, source.columns).T))
+    cells = np.vstack([matrix(task.train, task.columns), matrix(task.test, task.columns)])
+    found = []
+    for column, own in zip(task.columns, cells.T):
+        declared = np.arange(len(column.values), dtype=float)
+        of_source = np.union1d(declared, known.get(column.name, own))
+        fits = len(np.union1d(of_source, own)) == len(of_source)
+        found.append(of_source if fits else np.union1d(declared, own))
+    return found
+
+
+def codes(rows: Rows, columns: list[Column], known: list[Any]) -> Any:
+    return np.column_stack([np.searchsorted(*pair) for pair in zip(known, matrix(rows, columns).T)])
+
+
+def prepare(rows: Rows, columns: list[Column], form: Form) -> Any:
+    as_text = form.nominal == "text" and any(column.nominal for column in columns)
+    if not np:
+        return text_rows(rows, columns, None)
+    if form.frame:
+        pandas = importlib.import_module("pandas")
+        if as_text:
+            return pandas.DataFrame(text_rows(rows, columns, np.nan), columns=[each.name for each in columns])
+        return pandas.DataFrame(one_hot(rows, columns), columns=one_hot_names(columns))
+    return np.array(text_rows(rows, columns, None), dtype=object) if as_text else one_hot(rows, columns)
+
+
+def has_missing_numbers(task: Task) -> bool:
+    numeric = [not column.nominal for column in task.columns]
+    return bool(np and np.isnan(matrix(task.train, task.columns)[:, numeric]).any())
+
+
+def without_missing_categories(source: Task) -> Task | None:
+    """None if it has none."""
+    cells = matrix(source.train, source.columns)
+    missing = np.isnan(cells) & [column.nominal and bool(column.values) for column in source.columns]
+    cells[missing] = 0
+    return replace(source, train=Rows(len(cells), memoryview(cells.ravel()))) if missing.any() else None
+
+
+def remark_on_fallback(taken: Form, refusals: dict[Form, str]) -> str:
+    """For the report, when the learner gets categories otherwise than it was first offered them."""
+    causes = [cause for form, cause in refusals.items() if form.nominal != taken.nominal]
+    if not causes:
+        return ""
+    offered, given = (
+        ("text", "one-hot columns") if taken.nominal == "one-hot" else ("one-hot columns", "text")
+    )
+    return f"The subject got categories as {given}, since it raised this on {offered}: {causes[-1]}"
+
+
+def candidates(source: Task, text_first: bool, frame_first: bool) -> list[Form]:
+    """The forms that make a difference on this table, in the order to try them."""
+    kinds = ["text", "one-hot"] if text_first else ["one-hot", "text"]
+    if not np:
+        kinds = ["text"]
+    elif not any(column.nominal for column in source.columns):
+        kinds = ["one-hot"]
+    frames = [frame_first, not frame_first] if HAS_PANDAS else [False]
+    fills = [False, True] if has_missing_numbers(source) else [False]
+    return [Form(kind, frame, filled) for kind in kinds for filled in fills for frame in frames]
+
+
+def trial_task(source: Task, form: Form) -> Task:
+    """A run on the whole table, to find out whether a learner takes the form."""
+    rows = source.train
+    if form.filled:
+        cells = matrix(rows, source.columns)
+        for column, numbers in zip(source.columns, cells.T):
+            missing = np.isnan(numbers)
+            if not column.nominal:
+                numbers[missing] = 0 if missing.all() else np.median(numbers[~missing])
+        rows = Rows(rows.count, memoryview(cells.ravel()))
+    # Values such as "1" would let a learner that needs numbers pass, and crash once they are renamed.
+    columns = [
+        Column(column.name, True, tuple(f"v{value}" for value in column.values))
+        if column.nominal and all(value.lstrip("+-").replace(".", "").isdigit() for value in column.values)
+        else column
+        for column in source.columns
+    ]
+    few = min(rows.count, len(columns) + 20)
+    return Task(source.classes, columns, rows, Rows(few, rows.cells[: few * len(columns)]), source.labels, [])

@@ -1,0 +1,100 @@
+"""Finds the class that a config names, and makes fresh models of it."""
+
+from __future__ import annotations
+
+import copy
+import importlib
+import importlib.util
+import inspect
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+from instar.adapters.tabular.task import all_integers
+from instar.adapters.user_code import check_params, find_member, import_file
+from instar.worker.failures import Mistake, install_advice
+
+FRAMEWORKS = ("sklearn", "xgboost", "lightgbm", "catboost", "imblearn")
+
+
+def import_named(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        missing = error.name or ""
+        if missing in FRAMEWORKS or not f"{name}.".startswith(f"{missing}."):
+            raise
+        advice = "" if "." in missing else f", or {install_advice(missing)}"
+        raise Mistake(f"there is no Python module '{missing}'; check its spelling{advice}") from None
+
+
+def accepts(function: Any, keyword: str) -> bool:
+    try:
+        return keyword in inspect.signature(function).parameters
+    except ValueError:  # Compiled code may have no signature.
+        return False
+
+
+class Maker:
+    """Makes models from a class or a function, or by copying an unfitted model."""
+
+    def __init__(self, kind: str, name: str, params: dict[str, Any], seed: int) -> None:
+        sys.path.insert(0, os.getcwd())
+        where, _, member = name.rpartition(":" if kind == "python" else ".")
+        self.module = import_file(where) if kind == "python" else import_named(where)
+        self.target = find_member(self.module, member, where)
+        self.is_model = hasattr(self.target, "fit") and not inspect.isclass(self.target)
+        if not self.is_model and not callable(self.target):
+            raise Mistake(f"{name} is neither a class, a function nor a model")
+        self.params = {key: None if value == "None" else value for key, value in params.items()}
+        self.later_params: dict[str, Any] = {}
+        if self.is_model:
+            self.params, self.later_params = {}, self.params
+        else:
+            check_params(self.target, name, self.params)
+            seeding = inspect.signature(self.target).parameters.get("random_state")
+            if seeding and seeding.default is None and self.params.get("random_state") is None:
+                self.params["random_state"] = seed
+        self.example = self.make()
+        for method in ("fit", "predict"):
+            if not hasattr(self.example, method):
+                raise Mistake(f"{name} has no {method} method; a learner needs fit(X, y) and predict(X)")
+        for key, value in settings_of(self.example).items():
+            if key.rpartition("__")[2] == "random_state" and value is None:
+                self.later_params[key] = seed
+        self.example = self.make()
+
+    def arguments(self) -> dict[str, Any]:
+        """The params, over the defaults of the class or function."""
+        declared = {} if self.is_model else inspect.signature(self.target).parameters
+        defaults = {name: each.default for name, each in declared.items() if each.default is not each.empty}
+        return {**defaults, **self.params}
+
+    def number_class_weights(self) -> None:
+        """A config's keys are text, but these must match labels that are integers."""
+        for params in (self.params, self.later_params):
+            for key, value in params.items():
+                if key.endswith("class_weight") and isinstance(value, dict) and all_integers(tuple(value)):
+                    params[key] = {int(label): weight for label, weight in value.items()}
+
+    def make(self) -> Any:
+        model = copy.deepcopy(self.target) if self.is_model else self.target(**copy.deepcopy(self.params))
+        if self.later_params:
+            model.set_params(**self.later_params)
+        return model
+
+
+def settings_of(model: Any) -> dict[str, Any]:
+    return dict(model.get_params()) if hasattr(model, "get_params") and hasattr(model, "set_params") else {}
+
+
+def class_name(model: Any) -> str:
+    """As it is imported: sklearn.svm.SVC, not sklearn.svm._classes.SVC."""
+    kind = type(model)
+    parts = kind.__module__.split(".")
+    for length in range(1, len(parts)):
+        package = ".".join(parts[:length])
+        if getattr(sys.modules.get(package), kind.__name__, None) is kind:
+            return f"{package}.{kind.__name__}"
+    return f"{kind.__module__}.{kind.__name__}"

@@ -1,0 +1,43 @@
+"""Loads the code that a config names."""
+
+from __future__ import annotations
+
+import difflib
+import importlib.util
+import inspect
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+from instar.worker.failures import Mistake
+
+
+def import_file(path: str) -> ModuleType:
+    path = os.path.expanduser(path)
+    spec = importlib.util.spec_from_file_location(os.path.splitext(os.path.basename(path))[0], path)
+    if not os.path.isfile(path) or not spec or not spec.loader:
+        raise Mistake(f"there is no Python file '{path}' in {os.getcwd()}")
+    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(spec.name, module)  # Pickle and dataclasses look for it there.
+    spec.loader.exec_module(module)
+    return module
+
+
+def find_member(module: ModuleType, name: str, where: str) -> Any:
+    if not hasattr(module, name):
+        near = difflib.get_close_matches(name, dir(module), n=1)
+        raise Mistake(f"{where} has no '{name}'" + (f"; did you mean '{near[0]}'?" if near else ""))
+    return getattr(module, name)
+
+
+def check_params(target: Any, name: str, params: dict[str, Any]) -> None:
+    signature = inspect.signature(target)
+    try:
+        signature.bind(**params)
+    except TypeError as error:
+        unknown = [key for key in params if key not in signature.parameters]
+        near = difflib.get_close_matches(unknown[0], signature.parameters, n=1) if unknown else []
+        advice = f"did you mean '{near[0]}'?" if near else "check `params`"
+        raise Mistake(f"{name}: {error}; {advice}") from None

@@ -1,0 +1,1 @@
+"""Scripts that Instar runs on their own. They import only the standard library."""

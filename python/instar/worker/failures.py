@@ -1,0 +1,58 @@
+"""Puts a failure of the user's code or config into words for Instar."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+import traceback
+
+from instar.worker.protocol import FAILURE, MISTAKE
+
+PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+PACKAGES = {
+    "sklearn": "scikit-learn",
+    "imblearn": "imbalanced-learn",
+    "yaml": "pyyaml",
+    "flwr": "flwr[simulation]",
+    "ray": "flwr[simulation]",
+}
+
+
+class Mistake(Exception):
+    """The config names something that does not exist, or that the code under test refuses."""
+
+
+class Failure(Exception):
+    """The code under test cannot run, or answered nonsense. The text follows its name in a message."""
+
+
+def install_advice(module: str) -> str:
+    package = module.partition(".")[0]
+    command = f"{shlex.quote(sys.executable)} -m pip install {shlex.quote(PACKAGES.get(package, package))}"
+    return f"run `{command}`, or set INSTAR_PYTHON to an interpreter that has it"
+
+
+def summary(error: BaseException) -> str:
+    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:300]}"
+
+
+def print_traceback(error: BaseException) -> None:
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [
+        frame for frame in frames if not frame.filename.startswith((PACKAGE_FOLDER + os.sep, "<frozen"))
+    ]
+    lines = traceback.format_list(theirs[-3:]) + traceback.format_exception_only(type(error), error)
+    print("".join(lines), file=sys.__stderr__)
+
+
+def describe_failure(error: BaseException) -> tuple[str, str]:
+    """Returns the kind of reply and its text."""
+    if isinstance(error, Mistake):
+        return MISTAKE, str(error)
+    if isinstance(error, Failure):
+        return FAILURE, str(error)
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return FAILURE, f"needs the Python module '{error.name}': {install_advice(error.name)}"
+    print_traceback(error)
+    return FAILURE, f"raised {summary(error)}"

@@ -1,0 +1,125 @@
+#include "federated/subjects/adapter.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "exec/worker_pool.h"
+#include "federated/subjects/adapter_calls.h"
+
+typedef struct {
+    const char *python_adapter;
+    unsigned n_threads, max_workers;
+    pthread_mutex_t lock; /* Guards the next field. */
+    worker_pool *workers; /* Made by the first run, which brings the working folder and the memory limit. */
+} framework_adapter;
+
+void *framework_adapter_open(const char *python_adapter, adapter_workers workers, unsigned n_threads)
+{
+    framework_adapter *adapter = g_new(framework_adapter, 1);
+    *adapter = (framework_adapter){ .python_adapter = python_adapter,
+                                    .n_threads = n_threads,
+                                    .max_workers = workers == ADAPTER_ONE_WORKER ? 1 : n_threads };
+    pthread_mutex_init(&adapter->lock, NULL);
+    return adapter;
+}
+
+void framework_adapter_close(void *state)
+{
+    framework_adapter *adapter = state;
+    worker_pool_free(adapter->workers);
+    pthread_mutex_destroy(&adapter->lock);
+    g_free(adapter);
+}
+
+static worker *take_worker(const run_spec *spec, const framework_setting *setting, GError **error)
+{
+    framework_adapter *adapter = setting->state;
+    pthread_mutex_lock(&adapter->lock);
+    if (!adapter->workers)
+        adapter->workers = worker_pool_new(&(worker_pool_options){
+            .name = spec->framework->name,
+            .program.python_adapter = adapter->python_adapter,
+            .folder = setting->folder,
+            .memory_limit = setting->memory_limit,
+            .max_workers = adapter->max_workers,
+        });
+    pthread_mutex_unlock(&adapter->lock);
+    return worker_pool_take(adapter->workers, error);
+}
+
+static GString *train_request(const federation *run, unsigned n_threads)
+{
+    const run_spec *spec = run->spec;
+    json_t *clients = json_array(), *tensors = json_object();
+    for (const client *holder = spec->clients; holder != spec->clients + spec->n_clients; holder++)
+        json_array_append_new(clients,
+                              json_pack("{si,sI}", "id", holder->id, "rows", (json_int_t)holder->n_rows));
+    for (const nn_tensor *each = spec->model.tensors; each != spec->model.tensors + spec->model.n_tensors;
+         each++)
+        json_object_set_new(tensors, each->name, json_integer((json_int_t)each->size));
+    g_autoptr(json_t) keys = run_spec_to_json(spec);
+    json_object_update_new(
+        keys, json_pack("{so,so,si,si,sI,sb,sb,si}", "clients", clients, "tensors", tensors, "channels",
+                        spec->model.channels, "classes", spec->model.classes, "client_batch_size",
+                        (json_int_t)spec->batch_size, "needs_all", federation_needs_all(run), "tests_chance",
+                        run->request->tests_chance, "jobs", n_threads));
+    g_autofree char *text = json_to_text(keys);
+    GString *request = protocol_message_new("train", NULL);
+    protocol_add_block(request, text, strlen(text));
+    return request;
+}
+
+static gboolean fail_timed_out(const federation *run, double timeout, GError **error)
+{
+    return FAIL(error, ERROR_TIMEOUT, "'%s' timed out in round %u: the run did not end within %g s",
+                run->spec->framework->name, run->round, timeout);
+}
+
+/* Passes on an error of worker_ask, and adds the round that timed out or the config's line that is wrong. */
+static gboolean fail_with_context(const federation *run, double timeout, const GError *cause, GError **error)
+{
+    if (cause->code == ERROR_TIMEOUT)
+        return fail_timed_out(run, timeout, error);
+    if (cause->code != ERROR_INPUT)
+        return FAIL(error, cause->code, "%s", cause->message);
+    const run_key key = g_str_has_prefix(cause->message, "device ") ? KEY_DEVICE : KEY_STRATEGY;
+    return FAIL_AT(run_spec_where(run->spec, key), error, "%s", cause->message);
+}
+
+/* Asks the worker to train, and answers its calls until the run ends. One timeout covers them all. */
+static gboolean train(worker *trainer, adapter_calls *calls, const framework_setting *setting, GError **error)
+{
+    const framework_adapter *adapter = setting->state;
+    const federation *run = calls->run;
+    const double timeout = framework_timeout(setting, run->spec);
+    g_autoptr(GTimer) clock = g_timer_new();
+    g_autoptr(GString) message = train_request(run, adapter->n_threads);
+    g_autoptr(GString) answer = g_string_new(NULL);
+    double left;
+    while ((left = timeout - g_timer_elapsed(clock, NULL)) > 0) {
+        g_autoptr(GError) cause = NULL;
+        const protocol_reply *reply = worker_ask(trainer, message, left, &cause);
+        if (!reply)
+            return fail_with_context(run, timeout, cause, error);
+        if (reply->kind == REPLY_RESULT)
+            return run->round > run->spec->n_rounds ||
+                   worker_fail(trainer, "stopped before its last round", error);
+        g_string_truncate(answer, 0);
+        if (!adapter_calls_answer(calls, reply, answer, error))
+            return FALSE;
+        protocol_set_answer(message, answer->str, answer->len);
+    }
+    return fail_timed_out(run, timeout, error);
+}
+
+GBytes *framework_adapter_run(const run_request *request, const framework_setting *setting,
+                              run_context *context, GError **error)
+{
+    GError *failure = NULL;
+    g_autoptr(worker) trainer = take_worker(request->spec, setting, &failure);
+    g_autoptr(federation) run = federation_new(request, context->executor->pool);
+    g_auto(adapter_calls) calls = { .run = run, .context = context };
+    if (trainer)
+        train(trainer, &calls, setting, &failure);
+    return federation_finish(run, failure, error);
+}
