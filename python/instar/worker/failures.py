@@ -27,10 +27,14 @@ class Failure(Exception):
     """The code under test cannot run, or answered nonsense. The text follows its name in a message."""
 
 
+def requirement_advice(requirement: str) -> str:
+    command = f"{shlex.quote(sys.executable)} -m pip install {shlex.quote(requirement)}"
+    return f"run `{command}`, or set INSTAR_PYTHON to an interpreter that has it"
+
+
 def install_advice(module: str) -> str:
     package = module.partition(".")[0]
-    command = f"{shlex.quote(sys.executable)} -m pip install {shlex.quote(PACKAGES.get(package, package))}"
-    return f"run `{command}`, or set INSTAR_PYTHON to an interpreter that has it"
+    return requirement_advice(PACKAGES.get(package, package))
 
 
 def summary(error: BaseException) -> str:
