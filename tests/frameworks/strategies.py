@@ -25,6 +25,16 @@ class Crashing(FedAvg):
         raise KeyError("no such layer")
 
 
+class SkipsSecondRound(FedAvg):
+    def configure_train(self, server_round, *arguments):
+        return [] if server_round == 2 else super().configure_train(server_round, *arguments)
+
+
+class LegacyChoosesNobody(legacy.FedAvg):
+    def configure_fit(self, server_round, parameters, client_manager):
+        return []
+
+
 def make_median():
     return FedMedian()
 

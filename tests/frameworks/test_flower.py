@@ -60,6 +60,19 @@ def test_strategies_give_the_models_of_our_rules(flower):
         assert_same_model(ours["final"], theirs["final"])
 
 
+def test_a_round_in_which_no_client_trains_is_an_error(flower):
+    runs = [
+        {"params": {"fraction_train": 0.5}},
+        {"strategy": "strategies.py:SkipsSecondRound"},
+        {"strategy": "strategies.py:LegacyChoosesNobody"},
+    ]
+    config = {**SMALL, **FLOWER, "runs": runs}
+    sampled, skipping, idle = map(json.dumps, flower.config("run", config, *ONE_JOB, code=3).report["runs"])
+    assert "without any client's upload" not in sampled and "accuracy" in sampled
+    assert "ended round 2 without any client's upload" in skipping
+    assert "ended round 1 without any client's upload" in idle
+
+
 def test_fedavg_keeps_the_relations(flower):
     assert_keeps_the_relations(flower, "flower")
 

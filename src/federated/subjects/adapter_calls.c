@@ -42,6 +42,7 @@ static void edit_upload(adapter_calls *calls, size_t place, const char *weights,
     const federation *run = calls->run;
     const client *holder = &run->spec->clients[place];
     upload sent = { holder->id, holder->n_rows, .weights = g_memdup2(weights, weight_bytes(run)) };
+    calls->has_upload = TRUE;
     federation_edit(run, &sent);
     append_weights(answer, run, sent.weights);
     if (!federation_needs_all(run)) {
@@ -92,12 +93,21 @@ static gboolean edit_all_uploads(adapter_calls *calls, GString *answer, GError *
     return TRUE;
 }
 
-static void end_round(adapter_calls *calls, const char *weights)
+static gboolean end_round(adapter_calls *calls, const char *weights, GError **error)
 {
+    /* Either nothing trained, or the uploads went past the attacks and defenses. One upload is enough, since
+     * a strategy may sample its clients. */
+    if (!calls->has_upload)
+        return FAIL(
+            error, ERROR_SUBJECT,
+            "'%s' ended round %u without any client's upload; every round must train at least one client",
+            calls->run->spec->framework->name, calls->run->round);
+    calls->has_upload = FALSE;
     memcpy(calls->run->global, weights, weight_bytes(calls->run));
     federation_end_round(calls->run);
     run_report_progress(calls->context, federation_round_cost(calls->run->spec));
     adapter_calls_clear(calls);
+    return TRUE;
 }
 
 /* Whether the call has this name, this many numbers, and a model's weights if and only if `with_weights`. */
@@ -138,7 +148,7 @@ gboolean adapter_calls_answer(adapter_calls *calls, const protocol_reply *call, 
     else if (is_call(run, call, "all_uploads", 0, FALSE))
         return edit_all_uploads(calls, answer, error);
     else if (is_call(run, call, "end_round", 0, TRUE))
-        end_round(calls, call->blocks[WEIGHTS].bytes);
+        return end_round(calls, call->blocks[WEIGHTS].bytes, error);
     else
         return refuse_call(run, error);
     return TRUE;

@@ -7,7 +7,8 @@
  *   upload CLIENT WEIGHTS    the weights, after the attacks and defenses that act on that client
  *   all_uploads              client, rows and weights of each upload that is left after the attacks and
  *                            defenses that need all uploads together
- *   end_round WEIGHTS        nothing; the weights become the global model */
+ *   end_round WEIGHTS        nothing; the weights become the global model. It is an error if no client
+ *                            uploaded in this round */
 #pragma once
 
 #include "exec/protocol.h"
@@ -16,7 +17,8 @@
 typedef struct {
     federation *run;
     run_context *context;
-    upload *uploads; /* This round's uploads, by client. They are kept only if federation_needs_all. */
+    gboolean has_upload; /* Whether any upload has passed through in this round. */
+    upload *uploads;     /* This round's uploads, by client. They are kept only if federation_needs_all. */
 } adapter_calls;
 
 void adapter_calls_clear(adapter_calls *calls);
