@@ -32,6 +32,9 @@ public class WekaLearner {
     private static final int ABSTAINED = -1;
     // Weka itself takes numbers this close to be equal.
     private static final double TIE_MARGIN = 1e-6;
+    private static final double NEAR_MARGIN = 0.01;
+    // Bits of a prediction's tie, as in src/tabular/subjects/learner.h.
+    private static final int TIE_MARKED = 1, TIE_NEARLY = 16;
 
     private String className;
     private String[] options;
@@ -123,14 +126,21 @@ public class WekaLearner {
             double label = model.classifyInstance(test.lastInstance());
             boolean abstained = Double.isNaN(label);
             predictions.putInt(abstained ? ABSTAINED : (int) label);
-            predictions.putInt(!abstained && isTied(model.distributionForInstance(test.lastInstance())) ? 1 : 0);
+            predictions.putInt(abstained ? 0 : tieWord(model.distributionForInstance(test.lastInstance())));
         }
         return reply("result", "", predictions.array());
     }
 
-    private static boolean isTied(double[] probabilities) {
+    private static int tieWord(double[] probabilities) {
+        if (bestTwoAreWithin(TIE_MARGIN, probabilities)) {
+            return TIE_MARKED;
+        }
+        return bestTwoAreWithin(NEAR_MARGIN, probabilities) ? TIE_NEARLY : 0;
+    }
+
+    private static boolean bestTwoAreWithin(double margin, double[] probabilities) {
         double best = Arrays.stream(probabilities).max().orElse(0);
-        return best > 0 && Arrays.stream(probabilities).filter(each -> best - each <= TIE_MARGIN).count() > 1;
+        return best > 0 && Arrays.stream(probabilities).filter(each -> best - each <= margin).count() > 1;
     }
 
     private static Instances emptyTable(ByteBuffer columns, List<String> classes) {

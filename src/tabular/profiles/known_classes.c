@@ -137,7 +137,7 @@ const profile_def *known_class_profile(const learner_traits *traits, const data_
     if (is_among(traits->class_name, WEKA_BAYES) && count_nominal(table))
         return profile_find("categorical_nb");
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        if (is_among(traits->class_name, families[i].classes))
+        if (!traits->has_earlier_steps && is_among(traits->class_name, families[i].classes))
             return profile_find(families[i].profile);
     return NULL;
 }

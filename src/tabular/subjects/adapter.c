@@ -49,10 +49,11 @@ static gboolean read_traits(learner *running, const protocol_block *description)
     json_decref(running->description);
     running->description = json_loadb(description->bytes, description->size, 0, NULL);
     learner_traits *traits = &running->traits;
-    return json_unpack(running->description, "{s:s, s:o, s:b, s:b, s:b, s?s}", "class_name",
+    return json_unpack(running->description, "{s:s, s:o, s:b, s:b, s:b, s?s, s?b, s?o}", "class_name",
                        &traits->class_name, "settings", &traits->settings, "takes_weights",
                        &traits->takes_weights, "reports_ties", &traits->reports_ties, "needs_filling",
-                       &traits->needs_filling, "remark", &traits->remark) == 0;
+                       &traits->needs_filling, "remark", &traits->remark, "has_earlier_steps",
+                       &traits->has_earlier_steps, "changed_settings", &traits->changed_settings) == 0;
 }
 
 /* Has a new worker load the learner and study the table. */
@@ -101,6 +102,7 @@ static gboolean read_predictions(const protocol_block *result, const learner_tas
         return FALSE;
     for (size_t row = 0; row < task->test->n_rows; row++) {
         memcpy(&out[row], result->bytes + row * sizeof *out, sizeof *out);
+        out[row].tie &= ~(uint32_t)(TIE_BY_TOLERANCE | TIE_NEARLY); /* MERGE: keep these bits. */
         if (out[row].label >= task->train->n_classes && out[row].label != PREDICTION_ABSTAINED)
             return FALSE;
     }

@@ -12,6 +12,11 @@ enum {
     TIE_UNCONVERGED =
         2,            /* Its solver stopped short, so any change to the training rows may move the answer. */
     TIE_SCREENED = 4, /* Found from the data, never by the subject. */
+    /* With TIE_MARKED: its best scores are not equal within rounding. The row is a tie only through the
+     * solver's tolerance, an SVM's cyclic vote or a kNN's equal distances. */
+    TIE_BY_TOLERANCE = 8,
+    /* Without TIE_MARKED: the row is no tie, but its two best scores are within about 0.01. */
+    TIE_NEARLY = 16,
 };
 #define LEARNER_WEKA_JAR "/usr/share/java/weka.jar" /* Debian's. */
 
@@ -42,10 +47,13 @@ const char *learner_spec_name(const learner_spec *spec);
 /* Where it runs; NULL for one in this process. */
 const char *learner_spec_folder(const learner_spec *spec);
 
-/* What the started subject says of itself. */
+/* What the started subject says of itself. For a pipeline, the class and the settings are those of its final
+ * estimator, and the settings also hold the other steps' "...class_weight" entries. */
 typedef struct {
     const char *class_name; /* "id3" for the built-in one; a Python or Java class; NULL for a command. */
     const json_t *settings; /* An estimator's resolved parameters, or Weka's options; never NULL. */
+    const json_t *changed_settings; /* The names of those that differ from the defaults; NULL if unknown. */
+    gboolean has_earlier_steps;     /* It is a pipeline, and other steps come before the final estimator. */
     gboolean takes_weights;
     gboolean reports_ties;  /* Through score margins or marks. Unknown, so FALSE, for a command. */
     gboolean needs_filling; /* The source has missing numbers, which it refuses: see learner_fill_missing. */

@@ -196,6 +196,9 @@ static void test_an_svm_marks_rows_on_a_boundary(void)
     g_assert_cmpstr(traits->class_name, ==, "sklearn.svm.SVC");
     g_assert_cmpstr(json_string_value(json_object_get(traits->settings, "gamma")), ==, "scale");
     g_assert_cmpint(json_integer_value(json_object_get(traits->settings, "random_state")), ==, 7);
+    g_assert_cmpuint(json_array_size(traits->changed_settings), ==, 1);
+    g_assert_cmpstr(json_string_value(json_array_get(traits->changed_settings, 0)), ==, "kernel");
+    g_assert_false(traits->has_earlier_steps);
     assert_answers(&subject, &(learner_task){ .train = train, .test = test },
                    "red\nblue\ngreen\ngreen,tie\n");
 }
@@ -216,6 +219,7 @@ static void test_a_pipeline_gets_names_but_no_weights_that_a_step_would_miss(voi
 {
     g_autoptr(data_table) table = mixed_table();
     g_auto(started) subject = start("{'python': 'subjects.py:pipeline'}", table);
+    g_assert_true(learner_get_traits(subject.running)->has_earlier_steps);
     g_assert_false(learner_get_traits(subject.running)->needs_filling);
     assert_answers(&subject, TASK(table), "10\n-2\n10\n");
     g_assert_false(learner_get_traits(subject.running)->takes_weights);

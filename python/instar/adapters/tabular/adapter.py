@@ -6,29 +6,23 @@ import contextlib
 import dataclasses
 import gc
 import json
-import math
 import sys
 from array import array
 from collections.abc import Iterable
 from typing import Any
 
 from instar.adapters.tabular import forms
-from instar.adapters.tabular.loading import Maker, accepts, class_name, settings_of
+from instar.adapters.tabular.description import describe_model
+from instar.adapters.tabular.loading import Maker, settings_of
+from instar.adapters.tabular.pipelines import fitted_steps, steps_of
 from instar.adapters.tabular.task import Task, all_integers, integer_labels, read_task
 from instar.adapters.tabular.ties import find_ties, has_scores
+from instar.adapters.tabular.weights import is_routing_refusal, prepare_for_weights, routing_is_on
 from instar.worker.channel import Channel
 from instar.worker.failures import Failure, Mistake, print_traceback, summary
 from instar.worker.protocol import Message
 
 ABSTAINED = 0xFFFFFFFF
-
-
-def fitted_steps(model: Any) -> dict[str, Any]:
-    """A pipeline's steps, or else the model, by the prefix that sends keywords to each."""
-    steps = settings_of(model).get("steps")
-    if not isinstance(steps, list):
-        return {"": model}
-    return {f"{name}__": step for name, step in steps if hasattr(step, "fit")}
 
 
 def comes_from(package: str, thing: Any) -> bool:
@@ -41,12 +35,6 @@ def imports_pandas(maker: Maker) -> bool:
         for value in vars(maker.module).values()
     )
     return any(str(origin).partition(".")[0] == "pandas" for origin in origins)
-
-
-def plain(value: Any) -> Any:
-    if isinstance(value, float) and not math.isfinite(value) or isinstance(value, int) and abs(value) >> 63:
-        return str(value)
-    return value if value is None or isinstance(value, (bool, int, float, str)) else repr(value)
 
 
 def read_labels(answer: Any, indices: dict[Any, int], count: int) -> list[int]:
@@ -77,12 +65,10 @@ class Subject:
         self.maker = Maker(kind, name, json.loads(params), int(seed))
         self.own_file = kind == "python"
         model = self.maker.example
-        self.settings = settings_of(model)
-        steps = fitted_steps(model)
-        # A step that cannot be told the weights would learn from rows that are meant to count for nothing.
-        weighs = all(accepts(step.fit, "sample_weight") for step in steps.values())
-        self.weights_keywords = [f"{prefix}sample_weight" for prefix in steps if weighs]
-        self.needs_ranks = comes_from("xgboost", list(steps.values())[-1])
+        *earlier_steps, final = steps_of(model)
+        # Earlier steps are written for the table's own cells, so only a lone CategoricalNB is given codes.
+        self.needs_codes = not earlier_steps and "min_categories" in settings_of(final.estimator)
+        self.needs_ranks = comes_from("xgboost", fitted_steps(model)[-1].estimator)
         self.has_scores = has_scores(model)
         self.remark = ""
 
@@ -94,16 +80,27 @@ class Subject:
         self.form = forms.Form(*json.loads(form)) if form else self.find_form()
         self.shed_overhead()
         return {
-            "class_name": class_name(self.maker.example),
-            "settings": {
-                key: plain(value) for key, value in (self.settings or self.maker.arguments()).items()
-            },
-            "takes_weights": bool(self.weights_keywords),
+            **describe_model(self.maker),
+            "takes_weights": self.takes_weights(),
             "reports_ties": self.has_scores,
             "needs_filling": self.form.filled,
             "remark": self.remark,
             "form": json.dumps(dataclasses.astuple(self.form)),
         }
+
+    def takes_weights(self) -> bool:
+        if not prepare_for_weights(self.maker.make()):
+            return False
+        if routing_is_on():
+            # Some estimators cannot route weights, and say so only when they are fitted.
+            trial = forms.trial_task(self.source, self.form)
+            try:
+                self.run(
+                    dataclasses.replace(trial, weights=[1.0] * trial.train.count), self.form, self.integers
+                )
+            except Exception as error:
+                return not is_routing_refusal(error)
+        return True
 
     def shed_overhead(self) -> None:
         """Pays for the scores that ties need."""
@@ -114,7 +111,7 @@ class Subject:
                 sys.modules["sklearn"].set_config(skip_parameter_validation=True)
 
     def candidate_forms(self) -> list[forms.Form]:
-        if "min_categories" in self.settings:
+        if self.needs_codes:
             return [forms.Form("codes", frame=False, filled=False)]
         knows_frames = imports_pandas(self.maker) or comes_from("sklearn", self.maker.example)
         return forms.candidates(self.source, self.own_file, frame_first=self.own_file and knows_frames)
@@ -168,12 +165,14 @@ class Subject:
         if form.nominal == "codes":
             known = forms.categories(task, self.source)
             train, test = (forms.codes(rows, task.columns, known) for rows in (task.train, task.test))
-            if self.settings["min_categories"] is None:
-                model.set_params(min_categories=[len(each) for each in known])
+            estimator = steps_of(model)[-1].estimator
+            if settings_of(estimator)["min_categories"] is None:
+                estimator.set_params(min_categories=[len(each) for each in known])
         else:
             train, test = (forms.prepare(rows, task.columns, form) for rows in (task.train, task.test))
         values = self.label_values(task, integers)
-        weights = {keyword: forms.vector(task.weights) for keyword in self.weights_keywords if task.weights}
+        keywords = prepare_for_weights(model) if task.weights else []
+        weights = {keyword: forms.vector(task.weights) for keyword in keywords}
         model.fit(train, forms.vector([values[label] for label in task.labels]), **weights)
 
         count = task.test.count

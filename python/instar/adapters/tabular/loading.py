@@ -49,6 +49,8 @@ class Maker:
             raise Mistake(f"{name} is neither a class, a function nor a model")
         self.params = {key: None if value == "None" else value for key, value in params.items()}
         self.later_params: dict[str, Any] = {}
+        self.seed, self.seeded_target = seed, False
+        self.seeded_settings: set[str] = set()
         if self.is_model:
             self.params, self.later_params = {}, self.params
         else:
@@ -56,6 +58,7 @@ class Maker:
             seeding = inspect.signature(self.target).parameters.get("random_state")
             if seeding and seeding.default is None and self.params.get("random_state") is None:
                 self.params["random_state"] = seed
+                self.seeded_target = True
         self.example = self.make()
         for method in ("fit", "predict"):
             if not hasattr(self.example, method):
@@ -63,6 +66,7 @@ class Maker:
         for key, value in settings_of(self.example).items():
             if key.rpartition("__")[2] == "random_state" and value is None:
                 self.later_params[key] = seed
+                self.seeded_settings.add(key)
         self.example = self.make()
 
     def arguments(self) -> dict[str, Any]:
@@ -70,6 +74,11 @@ class Maker:
         declared = {} if self.is_model else inspect.signature(self.target).parameters
         defaults = {name: each.default for name, each in declared.items() if each.default is not each.empty}
         return {**defaults, **self.params}
+
+    def gave_seed(self, setting: str, value: Any) -> bool:
+        """Whether the setting is a random_state that Instar set, and not the user."""
+        passed_on = self.seeded_target and setting.endswith("random_state") and value == self.seed
+        return passed_on or setting in self.seeded_settings
 
     def number_class_weights(self) -> None:
         """A config's keys are text, but these must match labels that are integers."""

@@ -2,68 +2,130 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
-from typing import Any
+from typing import Any, NamedTuple
 
 from instar.adapters.tabular.forms import np
+from instar.adapters.tabular.neighbors import is_nearest_neighbors, tied_by_distance
+from instar.adapters.tabular.pipelines import steps_of, transformed
 
-UNCONVERGED = 2  # TIE_UNCONVERGED of learner.h.
+# The bits of a prediction's `tie`, as in src/tabular/subjects/learner.h.
+TIE_MARKED, TIE_UNCONVERGED, TIE_BY_TOLERANCE, TIE_NEARLY = 1, 2, 8, 16
 DOUBLE_MARGIN, SINGLE_MARGIN = 1e-7, 1e-5
 # A solver stops anywhere within its tolerance of the optimum, and where depends on the order of the rows.
 TOLERANCES_IN_MARGIN, WIDEST_MARGIN = 100, 0.02
+NEAR_MARGIN = 0.01
+
+
+class Closeness(NamedTuple):
+    """Each field holds one boolean for each test row."""
+
+    equal: Any  # The best scores are equal within rounding.
+    tied: Any
+    near: Any
 
 
 def has_scores(model: Any) -> bool:
     return bool(np) and (hasattr(model, "predict_proba") or hasattr(model, "decision_function"))
 
 
-def margin_for(model: Any, scores: Any) -> float:
-    rounding = SINGLE_MARGIN if scores.dtype == np.float32 else DOUBLE_MARGIN
-    tolerance = getattr(model, "tol", None)
-    if hasattr(model, "n_iter_") and isinstance(tolerance, float):
-        return max(rounding, min(TOLERANCES_IN_MARGIN * tolerance, WIDEST_MARGIN))
-    return rounding
+def rounding_margin(scores: Any) -> float:
+    return SINGLE_MARGIN if scores.dtype == np.float32 else DOUBLE_MARGIN
 
 
-def tied_contests(model: Any, rows: Any) -> Any:
-    """For an SVM, where each pair of classes has a contest and most wins decide."""
-    model.decision_function_shape = "ovo"
-    scores = model.decision_function(rows)
-    margin = margin_for(model, scores)
-    sure = np.zeros((len(scores), len(model.classes_)))
+def tie_margin(estimator: Any, scores: Any) -> float:
+    tolerance = getattr(estimator, "tol", None)
+    if hasattr(estimator, "n_iter_") and isinstance(tolerance, float):
+        return max(rounding_margin(scores), min(TOLERANCES_IN_MARGIN * tolerance, WIDEST_MARGIN))
+    return rounding_margin(scores)
+
+
+def possible_winners(scores: Any, n_classes: int, margin: float) -> Any:
+    """For each row and class: whether it could win, if the contests within the margin could go either way."""
+    sure = np.zeros((len(scores), n_classes))
     possible = sure.copy()
-    for (first, second), score in zip(itertools.combinations(range(len(model.classes_)), 2), scores.T):
+    for (first, second), score in zip(itertools.combinations(range(n_classes), 2), scores.T):
         sure[:, first] += score > margin
         sure[:, second] += score < -margin
         possible[:, first] += score >= -margin
         possible[:, second] += score <= margin
-    return (possible >= sure.max(axis=1, keepdims=True)).sum(axis=1) > 1
+    return possible >= sure.max(axis=1, keepdims=True)
 
 
-def tied_scores(model: Any, rows: Any) -> Any:
-    is_svm = hasattr(model, "decision_function_shape")
-    if is_svm and len(model.classes_) > 2:
-        return tied_contests(model, rows)
-    probabilities = not is_svm and hasattr(model, "predict_proba")
-    scores = np.asarray(model.predict_proba(rows) if probabilities else model.decision_function(rows))
+def svm_closeness(svm: Any, rows: Any) -> Closeness:
+    """In an SVM each pair of classes has a contest, and the class with most wins is the answer."""
+    n_classes = len(svm.classes_)
+    if n_classes > 2:
+        svm.decision_function_shape = "ovo"
+    scores = np.asarray(svm.decision_function(rows))
+    margin, rounding = tie_margin(svm, scores), rounding_margin(scores)
+    drawn, near = abs(scores) <= rounding, abs(scores) <= max(NEAR_MARGIN, 2 * margin)
+    if n_classes <= 2:
+        return Closeness(drawn, abs(scores) <= margin, near)
+    tied = possible_winners(scores, n_classes, margin).sum(axis=1) > 1
+    equal = np.zeros(len(scores), bool)
+    if drawn.any():
+        # Classes that beat each other in a circle also tie, so a possible winner must have drawn a contest.
+        winners = possible_winners(scores, n_classes, rounding)
+        first, second = np.triu_indices(n_classes, 1)
+        equal = (winners.sum(axis=1) > 1) & (drawn & (winners[:, first] | winners[:, second])).any(axis=1)
+    return Closeness(equal, tied, near.any(axis=1))
+
+
+def probability_closeness(estimator: Any, rows: Any) -> Closeness:
+    scores = np.asarray(estimator.predict_proba(rows))
+    margin, rounding = tie_margin(estimator, scores), rounding_margin(scores)
     if scores.ndim == 1:
-        return abs(scores - (0.5 if probabilities else 0)) <= margin_for(model, scores)
+        from_half = abs(scores - 0.5)
+        return Closeness(from_half <= rounding, from_half <= margin, 2 * from_half <= NEAR_MARGIN)
     second, best = np.sort(scores)[:, -2:].T
-    close = best - second <= margin_for(model, scores)
     # Probabilities that have all underflowed, like NaN ones, are a fault and must not excuse the row.
-    return close & (best > margin_for(model, scores)) if probabilities else close
+    gap = np.where(best > margin, best - second, np.inf)
+    return Closeness(gap <= rounding, gap <= margin, gap <= NEAR_MARGIN)
 
 
-def stopped_early(model: Any) -> bool:
+def decision_closeness(estimator: Any, rows: Any) -> Closeness:
+    scores = np.asarray(estimator.decision_function(rows))
+    if scores.ndim == 1:
+        gap, scale = abs(scores), 1
+    else:
+        second, best = np.sort(scores)[:, -2:].T
+        # These scores have no fixed scale, so above 1 nearness is relative to the best one.
+        gap, scale = best - second, np.maximum(1, abs(best))
+    near = np.isfinite(gap) & (gap <= NEAR_MARGIN * scale)
+    return Closeness(gap <= rounding_margin(scores), gap <= tie_margin(estimator, scores), near)
+
+
+def closeness_of(estimator: Any, rows: Any) -> Closeness:
+    if hasattr(estimator, "decision_function_shape"):
+        return svm_closeness(estimator, rows)
+    if hasattr(estimator, "predict_proba"):
+        return probability_closeness(estimator, rows)
+    return decision_closeness(estimator, rows)
+
+
+def stopped_early(estimator: Any) -> bool:
     """Logistic regression is defined by its optimum. Short of that, rounding decides where it ends."""
-    is_logistic = type(model).__name__ == "LogisticRegression" and hasattr(model, "n_iter_")
-    return is_logistic and bool(max(model.n_iter_) >= model.max_iter)
+    is_logistic = type(estimator).__name__ == "LogisticRegression" and hasattr(estimator, "n_iter_")
+    return is_logistic and bool(max(estimator.n_iter_) >= estimator.max_iter)
+
+
+def tie_words(model: Any, rows: Any) -> Any:
+    *earlier_steps, (_, estimator) = steps_of(model)
+    rows = transformed(earlier_steps, rows)
+    equal, tied, near = closeness_of(estimator, rows)
+    # Instar finds a bare estimator's equal distances itself, but it cannot see what earlier steps did.
+    if earlier_steps and is_nearest_neighbors(estimator):
+        with contextlib.suppress(Exception):  # A user's own class may only look like scikit-learn's.
+            tied = tied | tied_by_distance(estimator, rows)
+    words = np.where(tied, np.where(equal, TIE_MARKED, TIE_MARKED | TIE_BY_TOLERANCE), near * TIE_NEARLY)
+    return words | TIE_UNCONVERGED if stopped_early(estimator) else words
 
 
 def find_ties(model: Any, rows: Any, count: int) -> list[int]:
     """The labels are under test, not the scores: if those cannot be had, no row is excused."""
     try:
-        ties = tied_scores(model, rows).reshape(count).tolist()
-        return [tied | UNCONVERGED for tied in ties] if stopped_early(model) else list(ties)
+        return list(tie_words(model, rows).reshape(count).tolist())
     except Exception:
         return [0] * count
