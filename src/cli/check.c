@@ -4,19 +4,23 @@
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/table_flags.h"
+#include "tabular/subjects/learner.h"
 #include "tabular/suite.h"
 
 typedef struct {
-    char *sklearn, *weka, *python, *builtin, *profile, *test, *splits, *timeout;
+    char **subjects; /* One for each row of all_learners. */
+    char *profile, *test, *splits, *timeout;
     char **params, **require;
 } check_flags;
 
 static void check_flags_clear(check_flags *flags)
 {
-    char *const texts[] = { flags->sklearn, flags->weka, flags->python, flags->builtin,
-                            flags->profile, flags->test, flags->splits, flags->timeout };
+    char *const texts[] = { flags->profile, flags->test, flags->splits, flags->timeout };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
+    for (size_t i = 0; flags->subjects && all_learners[i]; i++)
+        g_free(flags->subjects[i]);
+    g_free(flags->subjects);
     g_strfreev(flags->params);
     g_strfreev(flags->require);
 }
@@ -41,18 +45,18 @@ static json_t *parse_value(const char *text)
     return value ? value : node_to_json(&(config_node){ .kind = NODE_SCALAR, .text = text });
 }
 
-static gboolean add_params(json_t *subject, const check_flags *flags, GError **error)
+static gboolean add_params(json_t *subject, const check_flags *flags, gboolean as_options, GError **error)
 {
     if (!flags->params)
         return TRUE;
-    json_t *params = flags->weka ? json_array() : json_object();
-    json_object_set_new(subject, flags->weka ? "options" : "params", params);
+    json_t *params = as_options ? json_array() : json_object();
+    json_object_set_new(subject, as_options ? "options" : "params", params);
     for (char **param = flags->params; *param; param++) {
         const char *equals = strchr(*param, '=');
-        if (equals == *param || !**param || (!equals && !flags->weka))
+        if (equals == *param || !**param || (!equals && !as_options))
             return FAIL(error, ERROR_INPUT, "--param takes KEY=VALUE, such as max_depth=3, not '%s'", *param);
         g_autofree char *key = g_utf8_make_valid(*param, equals ? equals - *param : -1);
-        if (flags->weka) {
+        if (as_options) {
             json_array_append_new(params, json_sprintf("%s%s", *key == '-' ? "" : "-", key));
             if (equals)
                 json_array_append_new(params, json_from_text(equals + 1));
@@ -69,17 +73,41 @@ static gboolean add_subject(json_t *json, const check_flags *flags, char **comma
 {
     json_t *subject = json_object();
     json_object_set_new(json, "subject", subject);
-    set_text(subject, "sklearn", flags->sklearn);
-    set_text(subject, "weka", flags->weka);
-    set_text(subject, "python", flags->python);
-    set_text(subject, "builtin", flags->builtin);
-    set_texts(subject, "command", (const char *const *)command);
+    g_autoptr(GString) choices = g_string_new(NULL);
+    gboolean as_options = FALSE;
+    for (size_t i = 0; all_learners[i]; i++) {
+        const learner_def *def = all_learners[i];
+        set_text(subject, def->base.name, flags->subjects[i]);
+        as_options |= flags->subjects[i] && g_strcmp0(def->extra_key, "options") == 0;
+        if (def->takes_list)
+            set_texts(subject, def->base.name, (const char *const *)command);
+        if (def->flag_argument)
+            g_string_append_printf(choices, "--%s %s, ", def->base.name, def->flag_argument);
+    }
     if (json_object_size(subject) != 1)
-        return FAIL(
-            error, ERROR_INPUT,
-            "instar check needs exactly one subject: --sklearn CLASS, --weka CLASS, --python FILE:CLASS, "
-            "--builtin id3, or -- COMMAND {train} {test} {out}");
-    return add_params(subject, flags, error);
+        return FAIL(error, ERROR_INPUT,
+                    "instar check needs exactly one subject: %sor -- COMMAND {train} {test} {out}",
+                    choices->str);
+    return add_params(subject, flags, as_options, error);
+}
+
+/* A flag for each kind of subject that has one, and then `others`. */
+static GArray *with_subject_flags(check_flags *flags, const GOptionEntry *others)
+{
+    GArray *entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
+    flags->subjects = g_new0(char *, g_strv_length((char **)all_learners));
+    for (size_t i = 0; all_learners[i]; i++) {
+        const learner_def *def = all_learners[i];
+        const GOptionEntry entry = {
+            def->base.name,    0, 0, G_OPTION_ARG_FILENAME, &flags->subjects[i], def->base.summary,
+            def->flag_argument
+        };
+        if (def->flag_argument)
+            g_array_append_val(entries, entry);
+    }
+    for (; others->long_name; others++)
+        g_array_append_vals(entries, others, 1);
+    return entries;
 }
 
 static json_t *compose_config(const char *data, const check_flags *flags, const table_options *table)
@@ -128,11 +156,6 @@ static int run(int argc, char **argv)
     g_auto(check_flags) flags = { 0 };
     const GOptionArg text = G_OPTION_ARG_FILENAME, list = G_OPTION_ARG_FILENAME_ARRAY;
     const GOptionEntry own[] = {
-        { "sklearn", 0, 0, text, &flags.sklearn, "An importable estimator, such as sklearn.svm.SVC",
-          "CLASS" },
-        { "weka", 0, 0, text, &flags.weka, "Such as weka.classifiers.trees.J48", "CLASS" },
-        { "python", 0, 0, text, &flags.python, "Your own class with fit and predict", "FILE:CLASS" },
-        { "builtin", 0, 0, text, &flags.builtin, "Instar's own learner", "id3" },
         { "param", 0, 0, list, &flags.params, "A parameter of the class, or a Weka option; may be repeated",
           "KEY=VALUE" },
         { "profile", 0, 0, text, &flags.profile, "The kind of learner (known classes choose their own)",
@@ -144,8 +167,10 @@ static int run(int argc, char **argv)
         { 0 },
     };
     char **command = options.subject_command = take_command(&argc, argv);
+    g_autoptr(GArray) entries = with_subject_flags(&flags, own);
     table_options table;
-    if (!cli_parse(&command_check, table_flags_entries(&reading, own), &options, 1, &argc, &argv, &error) ||
+    if (!cli_parse(&command_check, table_flags_entries(&reading, (GOptionEntry *)entries->data), &options, 1,
+                   &argc, &argv, &error) ||
         !table_flags_finish(&reading, &table, &error))
         return cli_fail(error);
     flags_split_list(&flags.require);

@@ -4,7 +4,7 @@
 #include "engine/suite.h"
 #include "report/report.h"
 
-/* What --only does for a command. */
+/* What --only and --skip do for a command. */
 typedef enum { ONLY_NOT_OFFERED, ONLY_PICKS_OUTCOMES, ONLY_PICKS_RELATIONS } only_effect;
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/scratch.h"
+#include "federated/subjects/framework.h"
 #include "tabular/subjects/learner.h"
 
 enum { PYTHON_SECONDS = 20 };
@@ -100,33 +101,39 @@ static void add_command(survey *found, const config_node *command)
     }
 }
 
-static void add_weka(survey *found)
+static void add_installation(survey *found, const subject_def *def)
 {
-    add_program(found, "java");
-    add_paths_in(found, LEARNER_WEKA_JAR);
-    if (g_getenv("CLASSPATH"))
-        add_paths_in(found, g_getenv("CLASSPATH"));
-    fingerprint_add_text(found->parts, "CLASSPATH", g_getenv("CLASSPATH"));
+    g_autofree char *python = def->uses_python ? process_python() : NULL;
+    const char *search_path = def->path_variable ? g_getenv(def->path_variable) : NULL;
+    if (python)
+        add_interpreter(found, python);
+    if (def->program)
+        add_program(found, def->program);
+    if (def->library)
+        add_paths_in(found, def->library);
+    if (search_path) {
+        add_paths_in(found, search_path);
+        fingerprint_add_text(found->parts, def->path_variable, search_path);
+    }
 }
 
-static gboolean uses_instars_python(const char *key, const config_node *value)
+/* The subject that this key and value of a config name, or NULL. */
+static const subject_def *find_subject(const char *key, const config_node *value)
 {
-    if (g_str_equal(key, "framework"))
-        return value->text && g_ascii_strcasecmp(value->text, "reference") != 0 &&
-               g_ascii_strcasecmp(value->text, "command") != 0;
-    return g_str_equal(key, "sklearn") || g_str_equal(key, "python");
+    for (const learner_def *const *def = all_learners; *def; def++)
+        if (g_str_equal(key, (*def)->base.name))
+            return &(*def)->base;
+    return g_str_equal(key, "framework") && value->text ? (const subject_def *)framework_find(value->text)
+                                                        : NULL;
 }
 
 static void add_node(survey *found, const char *key, const config_node *node)
 {
-    if (uses_instars_python(key, node)) {
-        g_autofree char *python = process_python();
-        add_interpreter(found, python);
-    } else if (g_str_equal(key, "command") || g_str_equal(key, "build")) {
+    const subject_def *subject = find_subject(key, node);
+    if (subject)
+        add_installation(found, subject);
+    if (g_str_equal(key, "command") || g_str_equal(key, "build"))
         add_command(found, node);
-    } else if (g_str_equal(key, "weka")) {
-        add_weka(found);
-    }
     if (node->kind == NODE_SCALAR)
         add_paths_in(found, node->text);
     for (size_t i = 0; i < node->count; i++)

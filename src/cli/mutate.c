@@ -50,11 +50,11 @@ static int print_plan(const suite *checked, const GPtrArray *mutants)
 /* A report is still written, so that an earlier one cannot be taken for this run's. */
 static int report_unfit_subject(const experiment *test, const cli_options *options)
 {
-    g_autofree char *block = console_report(test->baseline, FALSE);
+    g_autofree char *block = console_report(test->baseline->found, FALSE);
     fputs(block, stdout);
     g_autoptr(findings) found = findings_new("mutation", test->checked->name);
     outcome_set(findings_add(found, "mutation_score", test->checked->name),
-                findings_count(test->baseline, STATUS_FAIL) ? STATUS_FAIL : STATUS_ERROR,
+                findings_count(test->baseline->found, STATUS_FAIL) ? STATUS_FAIL : STATUS_ERROR,
                 "no mutant ran: the unmutated subject must pass first, and does not (see above).\n"
                 "It ran in a copy of the config's folder, with memory_mb: %zu.",
                 test->settings->memory_limit >> 20);
@@ -96,26 +96,29 @@ static int analyse(const config *file, const mutation_settings *settings, const 
                                      : NULL;
     if (!test)
         return cli_fail(error);
-    if (findings_exit_code(test->baseline, FALSE) != EXIT_PASSED)
+    if (findings_exit_code(test->baseline->found, FALSE) != EXIT_PASSED)
         return report_unfit_subject(test, options);
     if (options->verbose)
         fprintf(stderr, "%u mutants; each run may take %.1f s.\n", mutants->len, test->run_timeout);
     test->first_kill = first_kill;
-    g_autoptr(GPtrArray) verdicts = experiment_run(test, mutants, &options->executor, &error);
-    if (!verdicts)
+    g_autoptr(GPtrArray) results = experiment_run(test, mutants, &options->executor, &error);
+    if (!results)
         return cli_fail(error);
     if (!session_leads())
         return EXIT_PASSED;
     g_autoptr(GPtrArray) finished = g_ptr_array_new(), judged = g_ptr_array_new();
     for (guint i = 0; i < mutants->len; i++) {
-        if (verdicts->pdata[i]) {
+        if (results->pdata[i]) {
             g_ptr_array_add(finished, mutants->pdata[i]);
-            g_ptr_array_add(judged, verdicts->pdata[i]);
+            g_ptr_array_add(judged, results->pdata[i]);
         }
     }
-    const kill_matrix matrix = {
-        .relations = test->baseline->outcomes, .mutants = finished, .verdicts = judged, .partial = first_kill
-    };
+    g_autoptr(GPtrArray) cases = observation_cases_by_outcome(test->baseline);
+    const kill_matrix matrix = { .relations = test->baseline->found->outcomes,
+                                 .cases = cases,
+                                 .mutants = finished,
+                                 .results = judged,
+                                 .partial = first_kill };
     return report(test, &matrix, mutants->len - finished->len, file, options);
 }
 

@@ -89,6 +89,8 @@ gboolean cli_parse(const command_def *command, const GOptionEntry *flags, cli_op
         const GOptionEntry entries[] = {
             { "only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->suite.only,
               "Check only the relations that match; may be repeated", "PATTERN" },
+            { "skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->suite.skip,
+              "Leave out the relations that match; may be repeated", "PATTERN" },
             { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output_folder,
               "Folder for reports (reports)", "DIR" },
             { "jobs", 'j', 0, G_OPTION_ARG_FILENAME, &jobs, "Threads or workers (the CPUs allowed)", "N" },
@@ -104,7 +106,7 @@ gboolean cli_parse(const command_def *command, const GOptionEntry *flags, cli_op
             { 0 },
         };
         shared = g_memdup2(entries, sizeof entries);
-        g_option_context_add_main_entries(parser, command->only == ONLY_NOT_OFFERED ? shared + 1 : shared,
+        g_option_context_add_main_entries(parser, command->only == ONLY_NOT_OFFERED ? shared + 2 : shared,
                                           NULL);
         options->called = cli_record_invocation(command, *argv, options->subject_command);
         spell_out_jobs(*argv);
@@ -130,6 +132,7 @@ void cli_options_clear(cli_options *options)
     g_free(options->output_folder);
     json_decref(options->suite.inputs);
     g_strfreev(options->suite.only);
+    g_strfreev(options->suite.skip);
     g_free(options->called.head);
     g_free(options->called.only);
     g_free(options->called.tail);

@@ -37,7 +37,7 @@ int cli_report(const findings *found, const cli_options *options)
     fputs(block, stdout);
     const exit_code code = findings_exit_code(found, options->strict);
     const report_source source = { found, options->strict, &options->called };
-    const char *remark = report_exit_remark(&source);
+    g_autofree char *remark = report_exit_remark(&source);
     if (remark)
         puts(remark);
 

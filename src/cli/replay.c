@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "tabular/suite.h"
+#include "library/open_suite.h"
 
 static int run(int argc, char **argv)
 {
@@ -7,7 +7,7 @@ static int run(int argc, char **argv)
     g_auto(cli_options) options = { 0 };
     if (!cli_parse(&command_replay, NULL, &options, 1, &argc, &argv, &error))
         return cli_fail(error);
-    g_autoptr(suite) saved = tabular_replay_new(argv[1], &error);
+    g_autoptr(suite) saved = open_replay(argv[1], &error);
     return saved ? cli_check_suite(saved, NULL, &options) : cli_fail(error);
 }
 

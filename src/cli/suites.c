@@ -19,9 +19,9 @@ int cli_check_suite(const suite *checked, const config *file, cli_options *optio
     if (!(file ? session_begin(checked->name, file, options, &error) : cli_prepare_output(options, &error)))
         return cli_fail(error);
     const gint64 started_at = g_get_monotonic_time();
-    const check_options how = { .executor = &options->executor,
-                                .output_folder = session_leads() ? options->output_folder : NULL };
-    g_autoptr(findings) found = checked->check(checked, &how, &error);
+    const test_options how = { .executor = &options->executor,
+                               .output_folder = session_leads() ? options->output_folder : NULL };
+    g_autoptr(findings) found = checked->test(checked, &how, &error);
     if (options->verbose)
         fprintf(stderr, "Checked in %.2f s with -j %u, on %s.\n",
                 (double)(g_get_monotonic_time() - started_at) / G_USEC_PER_SEC,

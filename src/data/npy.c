@@ -227,3 +227,9 @@ gboolean npy_write_int64(const char *path, const int64_t *items, const size_t *s
 {
     return write_array(path, 'i', sizeof *items, items, shape, n_dims, error);
 }
+
+gboolean npy_write_uint8(const char *path, const uint8_t *items, const size_t *shape, size_t n_dims,
+                         GError **error)
+{
+    return write_array(path, 'u', sizeof *items, items, shape, n_dims, error);
+}

@@ -30,6 +30,8 @@ char *npy_shape_text(const npy_array *array);
 
 gboolean npy_write_float32(const char *path, const float *items, const size_t *shape, size_t n_dims,
                            GError **error);
+gboolean npy_write_uint8(const char *path, const uint8_t *items, const size_t *shape, size_t n_dims,
+                         GError **error);
 gboolean npy_write_int64(const char *path, const int64_t *items, const size_t *shape, size_t n_dims,
                          GError **error);
 

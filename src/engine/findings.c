@@ -45,6 +45,13 @@ void findings_note(findings *found, const char *format, ...)
     va_end(arguments);
 }
 
+void findings_set_setup(findings *found, const char *subject, const char *data, gint64 seed, json_t *settings)
+{
+    json_object_set_new(found->extra, "setup",
+                        json_pack("{so,so,sI,so}", "subject", json_from_text(subject), "data",
+                                  json_from_text(data), "seed", (json_int_t)seed, "settings", settings));
+}
+
 size_t findings_count(const findings *found, outcome_status status)
 {
     size_t count = 0;
@@ -94,16 +101,56 @@ exit_code outcome_exit_code(const outcome *result, gboolean strict)
     return result->status == STATUS_ERROR ? EXIT_NOTHING_SHOWN : EXIT_PASSED;
 }
 
+static gboolean is_judged(const outcome *result)
+{
+    return result->status == STATUS_PASS || result->status == STATUS_FAIL || result->status == STATUS_WARN;
+}
+
+relation_coverage findings_coverage(const findings *found)
+{
+    relation_coverage counts = { 0 };
+    for (guint i = 0; i < found->outcomes->len; i++) {
+        const outcome *result = found->outcomes->pdata[i];
+        if (!result->advisory && result->status != STATUS_SKIP) {
+            counts.n_required++;
+            counts.n_judged += is_judged(result);
+        }
+    }
+    return counts;
+}
+
+char *findings_shortfall(const findings *found)
+{
+    if (found->withheld)
+        return g_strdup(found->withheld);
+    g_autoptr(GPtrArray) verdicts = findings_verdicts(found);
+    gboolean any_judged = FALSE;
+    for (guint i = 0; i < verdicts->len; i++)
+        any_judged |= is_judged(verdicts->pdata[i]);
+    if (!any_judged)
+        return g_strdup("Nothing was shown to hold, so this is not a pass.");
+    for (guint i = 0; i < verdicts->len; i++) {
+        const outcome *result = verdicts->pdata[i];
+        if (result->demanded && !is_judged(result))
+            return g_strdup_printf("You required %s, and it reached no verdict, so this is not a pass.",
+                                   result->relation);
+    }
+    const relation_coverage counts = findings_coverage(found);
+    return 2 * counts.n_judged < counts.n_required
+               ? g_strdup("Under half of the required relations reached a verdict, so this is not a pass.")
+               : NULL;
+}
+
 exit_code findings_exit_code(const findings *found, gboolean strict)
 {
     g_autoptr(GPtrArray) verdicts = findings_verdicts(found);
-    gboolean checked = FALSE, broken = FALSE;
+    gboolean any_error = FALSE;
     for (guint i = 0; i < verdicts->len; i++) {
-        const outcome *result = verdicts->pdata[i];
-        if (outcome_exit_code(result, strict) == EXIT_FAILED)
+        const exit_code code = outcome_exit_code(verdicts->pdata[i], strict);
+        if (code == EXIT_FAILED)
             return EXIT_FAILED;
-        checked |= result->status == STATUS_PASS || result->status == STATUS_WARN;
-        broken |= result->status == STATUS_ERROR;
+        any_error |= code == EXIT_NOTHING_SHOWN;
     }
-    return checked && !broken ? EXIT_PASSED : EXIT_NOTHING_SHOWN;
+    g_autofree char *shortfall = findings_shortfall(found);
+    return any_error || shortfall ? EXIT_NOTHING_SHOWN : EXIT_PASSED;
 }

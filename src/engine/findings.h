@@ -18,8 +18,11 @@ typedef struct {
     GPtrArray *notes;    /* Texts for the user that concern no single outcome. */
     GString *overview;   /* Unless empty, what the console shows of the runs, in place of outcomes. */
     json_t *runs;
-    json_t *extra;      /* Further top-level fields of the JSON report. */
-    double slowest_run; /* Seconds of the longest wait that a timeout bounds; 0 if nobody measured it. */
+    json_t *extra;        /* Further top-level fields of the JSON report. */
+    size_t n_runs;        /* Trainings, shrinking apart. */
+    double slowest_run;   /* Seconds of the longest wait that a timeout bounds; 0 if nobody measured it. */
+    gboolean timed_out;   /* The subject did so before any case could start. */
+    const char *withheld; /* Static. Unless NULL, why a control keeps the run from passing. */
 } findings;
 
 findings *findings_new(const char *kind, const char *name);
@@ -30,10 +33,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(findings, findings_free)
 outcome *findings_add(findings *found, const char *relation, const char *name);
 void findings_note(findings *found, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* What was tested, for the report. Takes `settings`. */
+void findings_set_setup(findings *found, const char *subject, const char *data, gint64 seed,
+                        json_t *settings);
+
 size_t findings_count(const findings *found, outcome_status status);
 
 /* The outcomes; or, of `instar run`, an outcome for each run. Unref the array. */
 GPtrArray *findings_verdicts(const findings *found);
+
+/* Of the required relations that apply, and so are no SKIP, how many are a PASS, a FAIL or a WARN. */
+typedef struct {
+    size_t n_required, n_judged;
+} relation_coverage;
+
+relation_coverage findings_coverage(const findings *found);
+
+/* Why the findings are no pass, though none is a FAIL or an ERROR; NULL if they are one. Free with g_free. */
+char *findings_shortfall(const findings *found);
 
 /* What this outcome alone does to the exit code; EXIT_PASSED when it does nothing. */
 exit_code outcome_exit_code(const outcome *result, gboolean strict);

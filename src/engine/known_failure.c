@@ -14,7 +14,7 @@ void known_failure_apply(outcome *result, const char *reason)
     if (!reason)
         return;
     result->known_failure = g_strdup(reason);
-    result->advisory = TRUE; /* So that it kills no mutant. */
+    result->advisory = TRUE;
     if (result->status == STATUS_FAIL || result->status == STATUS_WARN)
         outcome_set(result, STATUS_WARN, "known failure: %s\n%s", reason, result->detail->str);
     else if (result->status == STATUS_PASS)

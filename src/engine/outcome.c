@@ -28,8 +28,7 @@ outcome *outcome_new(const char *relation, const char *name)
                          .exhibit = g_string_new(NULL),
                          .evidence = json_object(),
                          .figure = json_object(),
-                         .warnings = g_array_new(FALSE, FALSE, sizeof(outcome_warning)),
-                         .cases = g_array_new(FALSE, TRUE, sizeof(case_record)) };
+                         .warnings = g_array_new(FALSE, FALSE, sizeof(outcome_warning)) };
     g_array_set_clear_func(result->warnings, warning_clear);
     return result;
 }
@@ -47,7 +46,6 @@ void outcome_free(outcome *result)
     json_decref(result->evidence);
     json_decref(result->figure);
     g_array_unref(result->warnings);
-    g_array_unref(result->cases);
     g_free(result);
 }
 

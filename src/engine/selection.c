@@ -1,6 +1,6 @@
 #include "engine/selection.h"
 
-#include "base/error.h"
+#include <string.h>
 
 enum { MOST_NAMES_LISTED = 60 };
 
@@ -12,36 +12,86 @@ static gboolean matches(const char *pattern, const char *text)
     return g_pattern_match_simple(lower_pattern, lower_text);
 }
 
-static gboolean choose_matching(const char *pattern, selection_candidate *candidates, size_t count)
+static gboolean add_matches(const char *pattern, const GPtrArray *checks, gboolean with_hidden,
+                            GHashTable *matched)
 {
     gboolean any = FALSE;
-    for (selection_candidate *each = candidates; each < candidates + count; each++)
-        if (matches(pattern, each->relation) || matches(pattern, each->name))
-            any = each->chosen = TRUE;
+    for (guint i = 0; i < checks->len; i++) {
+        check *each = checks->pdata[i];
+        if ((with_hidden || !each->hidden) &&
+            (matches(pattern, each->relation) || matches(pattern, each->name))) {
+            g_hash_table_add(matched, each);
+            any = TRUE;
+        }
+    }
     return any;
 }
 
-static gboolean refuse(const char *pattern, const selection_candidate *candidates, size_t count,
-                       GError **error)
+static gboolean refuse(const char *source, const char *pattern, const GPtrArray *checks, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(count, MOST_NAMES_LISTED); i++)
-        g_string_append_printf(names, "\n  %s", candidates[i].name);
+    size_t count = 0;
+    for (guint i = 0; i < checks->len; i++) {
+        const check *each = checks->pdata[i];
+        if (!each->hidden && ++count <= MOST_NAMES_LISTED)
+            g_string_append_printf(names, "\n  %s", each->name);
+    }
     if (count > MOST_NAMES_LISTED)
         g_string_append_printf(names, "\n  and %zu more, which --dry-run lists", count - MOST_NAMES_LISTED);
-    return FAIL(error, ERROR_INPUT, "--only '%s' matches no relation; choose from:%s", pattern, names->str);
+    return FAIL(error, ERROR_INPUT, "%s '%s' matches no relation; choose from:%s", source, pattern,
+                names->str);
 }
 
-gboolean selection_choose(char *const *patterns, selection_candidate *candidates, size_t count,
-                          GError **error)
+/* A hidden control answers only to its very name, so that no wildcard waives one by accident. */
+static gboolean match_all(const char *source, char *const *patterns, const GPtrArray *checks,
+                          gboolean names_hidden, GHashTable *matched, GError **error)
 {
-    for (size_t i = 0; i < count; i++)
-        candidates[i].chosen = !patterns;
     for (char *const *pattern = patterns; pattern && *pattern; pattern++) {
         g_autofree char *part = g_strconcat("*", *pattern, "*", NULL);
-        if (!**pattern ||
-            !(choose_matching(*pattern, candidates, count) || choose_matching(part, candidates, count)))
-            return refuse(*pattern, candidates, count, error);
+        const gboolean with_hidden = names_hidden && !strpbrk(*pattern, "*?");
+        if (!**pattern || !(add_matches(*pattern, checks, with_hidden, matched) ||
+                            add_matches(part, checks, FALSE, matched)))
+            return refuse(source, *pattern, checks, error);
     }
     return TRUE;
+}
+
+static gboolean match_skipped(const GPtrArray *checks, const suite_options *options,
+                              const config_node *testing, GHashTable *skipped, GError **error)
+{
+    const config_node *node = node_get(testing, "skip");
+    g_auto(GStrv) listed = node && node->kind == NODE_SCALAR
+                               ? g_strdupv((char *[]){ (char *)node->text, NULL })
+                               : node_to_strings(node, "testing.skip", error);
+    return listed &&
+           (match_all("skip", listed, checks, TRUE, skipped, error) || node_locate_error(node, error)) &&
+           match_all("--skip", options->skip, checks, TRUE, skipped, error);
+}
+
+gboolean selection_apply(GPtrArray *checks, const suite_options *options, const config_node *testing,
+                         GError **error)
+{
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
+    if (!match_all("--only", options->only, checks, FALSE, chosen, error) ||
+        !match_skipped(checks, options, testing, skipped, error))
+        return FALSE;
+    gboolean any_left = FALSE;
+    for (guint i = checks->len; i-- > 0;) {
+        check *each = checks->pdata[i];
+        const gboolean is_skipped = g_hash_table_contains(skipped, each);
+        const control_kind control = check_control(each);
+        if (!is_skipped && (!options->only || g_hash_table_contains(chosen, each))) {
+            any_left |= !each->hidden;
+        } else if (control == CONTROL_NONE || (control == CONTROL_LEARNS && is_skipped)) {
+            g_ptr_array_remove_index(checks, i);
+        } else {
+            each->hidden = TRUE;
+            each->demanded = FALSE;
+            /* It must still run: chance would otherwise pass for a violation of the other relations. */
+            if (is_skipped)
+                each->advisory = "it is skipped";
+        }
+    }
+    return any_left || FAIL(error, ERROR_INPUT, "every relation is skipped, so nothing would be checked");
 }

@@ -1,15 +1,13 @@
-/* Which relations --only keeps. */
+/* Which checks --only, --skip and testing.skip leave. */
 #pragma once
 
-#include <glib.h>
+#include "engine/check.h"
+#include "engine/suite.h"
 
-typedef struct {
-    const char *relation, *name; /* As its outcome would have them. */
-    gboolean chosen;
-} selection_candidate;
-
-/* A pattern, in which * and ? are wildcards and case is ignored, chooses the candidates whose relation or
- * name it matches whole; failing that, those of which it matches a part. NULL `patterns` choose all. A
- * pattern that chooses nothing is ERROR_INPUT. */
-gboolean selection_choose(char *const *patterns, selection_candidate *candidates, size_t count,
-                          GError **error);
+/* A pattern, in which * and ? are wildcards and case is ignored, matches the checks whose relation or name it
+ * matches whole; failing that, those of which it matches a part. One that matches nothing is ERROR_INPUT.
+ *
+ * A control that --only leaves out still runs, hidden. Skipping `learns` waives it. `testing` is that part of
+ * the config, and may be NULL. */
+gboolean selection_apply(GPtrArray *checks, const suite_options *options, const config_node *testing,
+                         GError **error);

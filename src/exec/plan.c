@@ -83,13 +83,15 @@ void plan_execute(plan *work, const executor *means, const char *progress_label)
         cost += plan_run(work, work->n_executed)->cost;
     }
     g_ptr_array_sort(runs, costlier_first);
-    progress_start(means->bar, progress_label, cost);
+    if (progress_label)
+        progress_start(means->bar, progress_label, cost);
     const run_wave wave = { work->function, work->subject, means, (planned_run **)runs->pdata, runs->len };
     if (means->ranks && runs->len && !thread_pool_in_task())
         wave_execute_shared(&wave);
     else
         wave_execute_alone(&wave);
-    progress_finish(means->bar);
+    if (progress_label)
+        progress_finish(means->bar);
 }
 
 unsigned executor_n_threads(const executor *means)

@@ -61,5 +61,6 @@ size_t plan_size(const plan *work);
 planned_run *plan_run(const plan *work, size_t index);
 
 /* Executes the runs added since the last call. A run's failure stays in that run. Every rank must make
- * the same calls, except from within a task of the pool: those runs stay on their own rank. */
+ * the same calls, except from within a task of the pool: those runs stay on their own rank.
+ * Without a label, the runs advance a progress bar that the caller has started. */
 void plan_execute(plan *work, const executor *means, const char *progress_label);

@@ -118,6 +118,10 @@ static worker *start_worker(worker_pool *pool, GError **error)
     return fresh->ready ? g_steal_pointer(&fresh) : NULL;
 }
 
+/* The pool whose worker this thread lost last. It then gets a new one: the second try of a run must not meet
+ * another worker that is about to die of the same wear. */
+static _Thread_local const worker_pool *lost_worker_of;
+
 worker *worker_pool_take(worker_pool *pool, GError **error)
 {
     pthread_mutex_lock(&pool->lock);
@@ -126,6 +130,9 @@ worker *worker_pool_take(worker_pool *pool, GError **error)
     pool->n_taken++;
     worker *idle = pool->idle->len ? g_ptr_array_steal_index(pool->idle, pool->idle->len - 1) : NULL;
     pthread_mutex_unlock(&pool->lock);
+    if (lost_worker_of == pool && idle)
+        g_clear_pointer(&idle, worker_stop);
+    lost_worker_of = NULL;
     return idle ? idle : start_worker(pool, error);
 }
 
@@ -133,8 +140,10 @@ void worker_release(worker *taken)
 {
     worker_pool *pool = taken->pool;
     /* It ends before its replacement may start, so that two runtimes never run at once. */
-    if (!taken->ready)
+    if (!taken->ready) {
         g_clear_pointer(&taken, worker_stop);
+        lost_worker_of = pool;
+    }
     pthread_mutex_lock(&pool->lock);
     if (taken)
         g_ptr_array_add(pool->idle, taken);

@@ -4,30 +4,22 @@
 #include "base/hash.h"
 #include "federated/config/diff_settings.h"
 #include "federated/config/scenario.h"
+#include "federated/requests.h"
 #include "federated/run_table.h"
 #include "federated/suite.h"
-#include "federated/trials.h"
+#include "federated/training.h"
 
 typedef struct {
     suite base;
     scenario *setup;
     GArray *runs; /* grid_run */
+    request_list *requests;
+    GPtrArray *request_of_run;
 } grid_suite;
-
-static GPtrArray *plan_grid(const grid_suite *self, trials *wanted)
-{
-    GPtrArray *planned = g_ptr_array_new();
-    for (guint i = 0; i < self->runs->len; i++)
-        g_ptr_array_add(
-            planned, (void *)trials_add(wanted, g_array_index(self->runs, grid_run, i).spec, TRIAL_HISTORY));
-    return planned;
-}
 
 static void describe(const suite *base, GString *out)
 {
-    g_autoptr(trials) wanted = trials_new();
-    g_ptr_array_unref(plan_grid((const grid_suite *)base, wanted));
-    trials_describe(wanted, out);
+    request_list_describe(((const grid_suite *)base)->requests, out);
 }
 
 /* As FLTest reports them. */
@@ -47,17 +39,30 @@ static json_t *report_params(const run_spec *spec)
     return params;
 }
 
-static json_t *report_run(const char *name, const trial *ran)
+static json_t *report_run(const char *name, const subject_run *run, const training *ran)
 {
     g_autofree char *identity = run_spec_identity(ran->spec, TRUE);
     return json_pack(
         "{ss#,so,ss,ss,so,sf,so,so,so,s{},s{sb}}", "run_id", hash_sha256(identity, strlen(identity)).hex, 10,
-        "run_name", json_from_text(name), "framework", ran->spec->framework->name, "status",
-        ran->failure ? "failed" : "success", "error", json_from_text(ran->failure), "duration_seconds",
-        ran->result ? round(ran->result->seconds * 1000) / 1000 : 0, "params", report_params(ran->spec),
-        "final", ran->failure ? json_object() : json_incref(ran->model.metrics), "history",
-        ran->result ? json_incref(ran->result->history) : json_object(), "per_client", "extras", "diverged",
-        ran->model.diverged);
+        "run_name", json_from_text(name), "framework", ran->spec->framework->base.name, "status",
+        run->error ? "failed" : "success", "error", json_from_text(run->error ? run->error->message : NULL),
+        "duration_seconds", run->output ? round(result_seconds(run->output) * 1000) / 1000 : 0, "params",
+        report_params(ran->spec), "final", run->error ? json_object() : json_incref(ran->model.metrics),
+        "history", run->output ? result_history(run->output) : json_object(), "per_client", "extras",
+        "diverged", ran->model.diverged);
+}
+
+/* FALSE if the run shows a mistake in the config. */
+static gboolean add_run(findings *found, const grid_run *cell, subject_run *run, GError **error)
+{
+    g_auto(training) ran = training_read(run, cell->spec);
+    json_array_append_new(found->runs, report_run(cell->name, run, &ran));
+    if (run->error)
+        findings_note(found, "Run %zu failed: %s", json_array_size(found->runs), run->error->message);
+    else if (ran.model.diverged)
+        findings_note(found, "Run %zu diverged: its weights are not finite.", json_array_size(found->runs));
+    return !g_error_matches(run->error, INSTAR_ERROR, ERROR_INPUT) ||
+           FAIL(error, ERROR_INPUT, "%s", run->error->message);
 }
 
 static void append_trace(GString *out, size_t number, json_t *history)
@@ -99,34 +104,49 @@ static void write_overview(findings *found)
         g_string_append_printf(found->overview, "\n  accuracy by round\n%s", traces->str);
 }
 
-static findings *run_all(const suite *base, const check_options *options, GError **error)
+static findings *run_all(const suite *base, const test_options *options, GError **error)
 {
     const grid_suite *self = (const grid_suite *)base;
     const gint64 started_at = g_get_monotonic_time();
-    g_autoptr(trials) wanted = trials_new();
-    g_autoptr(GPtrArray) planned = plan_grid(self, wanted);
-    if (!trials_execute(wanted, self->setup->folder, options, error))
+    g_autoptr(framework_set) frameworks =
+        request_list_start(self->requests, self->setup->folder, options, error);
+    if (!frameworks)
         return NULL;
-    findings *found = findings_new("run", base->name);
+    const size_t n_runs = self->runs->len;
+    g_autofree subject_run *runs = g_new(subject_run, n_runs);
+    g_autofree subject_run **pointers = g_new(subject_run *, n_runs);
+    for (size_t i = 0; i < n_runs; i++) {
+        runs[i] = request_run(self->request_of_run->pdata[i], frameworks);
+        pointers[i] = &runs[i];
+    }
+    g_auto(runner) means = runner_new(options);
+    means.label = "Training";
+    means.retries = FALSE; /* No verdict hangs on a crash here. */
+    runner_execute(&means, pointers, n_runs);
+
+    g_autoptr(findings) found = findings_new("run", base->name);
     g_free(found->heading);
     found->heading = g_strconcat("RUN MATRIX: ", base->name, NULL);
-    for (guint i = 0; i < planned->len; i++) {
-        const trial *ran = planned->pdata[i];
-        json_array_append_new(found->runs, report_run(g_array_index(self->runs, grid_run, i).name, ran));
-        if (ran->failure)
-            findings_note(found, "Run %u failed: %s", i + 1, ran->failure);
-        else if (ran->model.diverged)
-            findings_note(found, "Run %u diverged: its weights are not finite.", i + 1);
+    found->n_runs = means.n_runs;
+    scenario_describe_setup(g_array_index(self->runs, grid_run, 0).spec->settings, found);
+    gboolean is_sound = TRUE;
+    for (size_t i = 0; i < n_runs; i++) {
+        is_sound = is_sound && add_run(found, &g_array_index(self->runs, grid_run, i), &runs[i], error);
+        subject_run_clear(&runs[i]);
     }
+    if (!is_sound)
+        return NULL;
     write_overview(found);
     json_object_set_new(found->extra, "total_duration",
                         json_real(round((double)(g_get_monotonic_time() - started_at) / 1e4) / 100));
-    return found;
+    return g_steal_pointer(&found);
 }
 
 static void free_suite(suite *base)
 {
     grid_suite *self = (grid_suite *)base;
+    g_ptr_array_unref(self->request_of_run);
+    request_list_free(self->requests);
     g_array_unref(self->runs);
     scenario_free(self->setup);
     g_free(self);
@@ -142,9 +162,16 @@ suite *federated_grid_new(const config *file, const suite_options *options, GErr
         return NULL;
     grid_suite *self = g_new(grid_suite, 1);
     *self = (grid_suite){
-        .base = { .name = setup->name, .describe = describe, .check = run_all, .free = free_suite },
-        .runs = runs
+        .base = { .name = setup->name, .describe = describe, .test = run_all, .free = free_suite },
+        .runs = runs,
+        .requests = request_list_new(),
+        .request_of_run = g_ptr_array_new(),
     };
+    for (guint i = 0; i < runs->len; i++)
+        g_ptr_array_add(
+            self->request_of_run,
+            request_list_add(self->requests, g_array_index(runs, grid_run, i).spec, WANTS_HISTORY));
+    request_list_finish(self->requests);
     self->setup = g_steal_pointer(&setup);
     return &self->base;
 }

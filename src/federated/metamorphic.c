@@ -1,110 +1,92 @@
-#include "engine/known_failure.h"
+/* `instar metamorphic` for a federated config: one check for each item of its list. */
 #include "engine/selection.h"
+#include "engine/tester.h"
+#include "federated/cases/compared_runs.h"
 #include "federated/config/diff_settings.h"
-#include "federated/probe.h"
 #include "federated/suite.h"
 
 typedef struct {
     suite base;
     scenario *setup;
-    GPtrArray *checks;
-    GString *dropped; /* What scalarizing left out. */
+    GPtrArray *checks; /* Each has a case_plan as its settings. */
+    request_list *requests;
+    const config_node *settings; /* Of the run that the relations start from. */
+    GString *dropped;            /* The values and runs that this leaves out. */
+    GString *untested;           /* The user's own code among them. */
 } metamorphic_suite;
 
-static void clear_trials(void *ran)
+static const case_plan *plan_of(const metamorphic_suite *self, size_t index)
 {
-    g_free(((check_trials *)ran)->trials);
+    return ((const check *)self->checks->pdata[index])->settings;
 }
 
-static GArray *plan_checks(const metamorphic_suite *self, trials *wanted)
+static void warn_of_untested(const metamorphic_suite *self, outcome *result)
 {
-    GArray *planned = g_array_new(FALSE, FALSE, sizeof(check_trials));
-    g_array_set_clear_func(planned, clear_trials);
-    for (guint i = 0; i < self->checks->len; i++) {
-        const check_trials ran = check_add_trials(self->checks->pdata[i], wanted);
-        g_array_append_val(planned, ran);
+    if (self->dropped->len)
+        outcome_warn(result, WARNING_SCALARIZED,
+                     "relations start from each list's first value and the first item of runs, so these were "
+                     "not tested: %s. 'instar run' runs the whole grid",
+                     self->dropped->str);
+    if (self->untested->len)
+        outcome_warn(result, "untested_subject",
+                     "your own code never ran: %s. Make it the first item of runs", self->untested->str);
+}
+
+static void describe_check(const check *each, GString *out)
+{
+    const case_plan *planned = each->settings;
+    if (planned->skip_reason) {
+        g_string_append_printf(out, "%s: will be skipped: %s\n", each->name, planned->skip_reason);
+    } else if (check_control(each)) {
+        if (!each->hidden || !run_spec_can(planned->base->spec, SUBJECT_BUILT_IN))
+            g_string_append_printf(out, "%s: a control, which adds runs with other labels\n", each->name);
+    } else {
+        g_string_append_printf(out, "%s: %s within %g over", each->name, rule_name(planned->rule),
+                               planned->tolerance);
+        for (guint k = 0; k < planned->points->len; k++)
+            g_string_append_printf(out, "%s %s", k ? ";" : "", case_point_at(planned, k)->label);
+        g_string_append_printf(out, planned->n_repeats > 1 ? ", under %zu seeds\n" : "\n",
+                               planned->n_repeats);
     }
-    return planned;
-}
-
-static char *scalarized_message(const metamorphic_suite *self)
-{
-    return g_strdup_printf(
-        "relations start from each list's first value and the first item of runs, so these were "
-        "not tested: %s. 'instar run' runs the whole grid",
-        self->dropped->str);
 }
 
 static void describe(const suite *base, GString *out)
 {
     const metamorphic_suite *self = (const metamorphic_suite *)base;
-    for (guint i = 0; i < self->checks->len; i++) {
-        const relation_check *check = self->checks->pdata[i];
-        g_autofree char *title = check_title(check);
-        if (check->skip_reason) {
-            g_string_append_printf(out, "%s: will be skipped: %s\n", title, check->skip_reason);
-            continue;
-        }
-        g_string_append_printf(out, "%s: %s within %g over", title, rule_name(check->rule), check->tolerance);
-        for (guint k = 0; k < check->points->len; k++)
-            g_string_append_printf(out, "%s %s", k ? ";" : "", check_point_at(check, k)->label);
-        g_string_append_printf(out, check->n_repeats > 1 ? ", under %zu seeds\n" : "\n", check->n_repeats);
+    for (guint i = 0; i < self->checks->len; i++)
+        describe_check(self->checks->pdata[i], out);
+    g_autoptr(outcome) example = outcome_new("", "");
+    warn_of_untested(self, example);
+    for (guint i = 0; i < example->warnings->len; i++) {
+        const outcome_warning *warning = &g_array_index(example->warnings, outcome_warning, i);
+        g_string_append_printf(out, "warning (%s): %s\n", warning->code, warning->message);
     }
-    if (self->dropped->len) {
-        g_autofree char *message = scalarized_message(self);
-        g_string_append_printf(out, "warning (" WARNING_SCALARIZED "): %s\n", message);
-    }
-    g_autoptr(trials) wanted = trials_new();
-    g_array_unref(plan_checks(self, wanted));
-    trials_describe(wanted, g_string_append_c(out, '\n'));
+    request_list_describe(self->requests, g_string_append_c(out, '\n'));
 }
 
-/* `found` has one outcome for each of `planned`. */
-static gboolean run_probes(const metamorphic_suite *self, const GArray *planned, const check_options *options,
-                           findings *found, GError **error)
-{
-    const check_trials *ran = (const check_trials *)planned->data;
-    g_autoptr(trials) wanted = trials_new();
-    g_autofree const trial **probes = g_new0(const trial *, planned->len);
-    gboolean any = FALSE;
-    for (guint i = 0; i < planned->len; i++)
-        if (probe_is_needed(&ran[i], found->outcomes->pdata[i])) {
-            probes[i] = trials_add(wanted, ran[i].check->probe, 0);
-            any = TRUE;
-        }
-    if (any && !trials_execute(wanted, self->setup->folder, options, error))
-        return FALSE;
-    for (guint i = 0; i < planned->len; i++)
-        if (probes[i])
-            probe_judge(&ran[i], probes[i], found->outcomes->pdata[i]);
-    return TRUE;
-}
-
-static findings *check_all(const suite *base, const check_options *options, GError **error)
+static findings *test(const suite *base, const test_options *options, GError **error)
 {
     const metamorphic_suite *self = (const metamorphic_suite *)base;
-    g_autoptr(trials) wanted = trials_new();
-    g_autoptr(GArray) planned = plan_checks(self, wanted);
-    if (!trials_execute(wanted, self->setup->folder, options, error))
+    const char *folder = self->setup->folder;
+    const framework_def *first = plan_of(self, 0)->base->spec->framework;
+    g_autoptr(framework_set) frameworks = request_list_start(self->requests, folder, options, error);
+    if (!frameworks || !framework_set_start(frameworks, first, folder, options, error))
         return NULL;
+    federated_context context = { frameworks,
+                                  .checks_learning = !options->trusts_learning &&
+                                                     check_list_find_control(self->checks, CONTROL_LEARNS) };
+    const test_plan setup = { .name = base->name,
+                              .folder = folder,
+                              .checks = self->checks,
+                              .subject = framework_set_find(frameworks, first),
+                              .wave_size = self->checks->len,
+                              .context = &context };
     g_autoptr(findings) found = findings_new("metamorphic", base->name);
-    found->slowest_run = trials_slowest_run(wanted);
-    for (guint i = 0; i < planned->len; i++) {
-        const check_trials *ran = &g_array_index(planned, check_trials, i);
-        g_autofree char *title = check_title(ran->check);
-        check_judge(ran, findings_add(found, ran->check->relation, title));
-    }
-    if (!run_probes(self, planned, options, found, error))
+    scenario_describe_setup(self->settings, found);
+    if (!tester_run(&setup, options, NULL, found, error))
         return NULL;
-    g_autofree char *scalarized = scalarized_message(self);
-    for (guint i = 0; i < planned->len; i++) {
-        const check_trials *ran = &g_array_index(planned, check_trials, i);
-        outcome *result = found->outcomes->pdata[i];
-        check_record(ran, result);
-        known_failure_apply(result, ran->check->known_failure);
-        if (self->dropped->len)
-            outcome_warn(result, WARNING_SCALARIZED, "%s", scalarized);
-    }
+    for (guint i = 0; i < found->outcomes->len; i++)
+        warn_of_untested(self, found->outcomes->pdata[i]);
     return g_steal_pointer(&found);
 }
 
@@ -112,29 +94,46 @@ static void free_suite(suite *base)
 {
     metamorphic_suite *self = (metamorphic_suite *)base;
     g_ptr_array_unref(self->checks);
+    request_list_free(self->requests);
     g_string_free(self->dropped, TRUE);
+    g_string_free(self->untested, TRUE);
     scenario_free(self->setup);
     g_free(self);
 }
 
-static gboolean keep_chosen(GPtrArray *checks, char *const *only, GError **error)
+static check *add_check(metamorphic_suite *self, case_plan *planned)
 {
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    g_autofree selection_candidate *candidates = g_new(selection_candidate, checks->len);
-    for (guint i = 0; i < checks->len; i++) {
-        const relation_check *check = checks->pdata[i];
-        g_ptr_array_add(titles, check_title(check));
-        candidates[i] = (selection_candidate){ .relation = check->relation, .name = titles->pdata[i] };
-    }
-    if (!selection_choose(only, candidates, checks->len, error))
-        return FALSE;
-    for (guint i = checks->len; i-- > 0;)
-        if (!candidates[i].chosen)
-            g_ptr_array_remove_index(checks, i);
-    return TRUE;
+    g_autofree char *title = case_plan_title(planned);
+    check *added =
+        check_list_add(self->checks, (const relation_def *const *)planned->steps->pdata, planned->steps->len);
+    check_rename(added, planned->relation, title);
+    added->known_failure = planned->keys[ITEM_KNOWN_FAILURE].text;
+    added->base = &planned->base->input;
+    added->settings = planned;
+    added->free_settings = (GDestroyNotify)case_plan_free;
+    /* Where a difference is expected, less data may rightly show none. */
+    if (case_plan_is_on_model(planned) && !check_control(added))
+        added->on_failure =
+            planned->rule == RULE_DIFFERS || planned->varies_data ? FAILURE_SAVED : FAILURE_SHRUNK_AND_SAVED;
+    return added;
 }
 
-static gboolean read_checks(metamorphic_suite *self, char *const *only, GError **error)
+/* It starts from a run that another check makes anyway. */
+static void share_a_run(metamorphic_suite *self, check *control)
+{
+    case_plan *planned = control->settings;
+    for (guint i = 0; i < self->checks->len; i++) {
+        const case_plan *other = plan_of(self, i);
+        if (other != planned && other->points->len) {
+            g_array_index(planned->points, case_point, 0).specs = case_point_at(other, 0)->specs;
+            planned->base->spec = other->base->spec;
+            return;
+        }
+    }
+    g_ptr_array_remove(self->checks, control);
+}
+
+static gboolean read_checks(metamorphic_suite *self, const suite_options *options, GError **error)
 {
     scenario *setup = self->setup;
     const config_node *list = node_get(setup->testing, "metamorphic");
@@ -146,16 +145,25 @@ static gboolean read_checks(metamorphic_suite *self, char *const *only, GError *
         return FAIL_AT(setup->testing ? setup->testing : setup->root, error,
                        "No metamorphic relations defined under testing.metamorphic. Add one, such as "
                        "{relation: rounds_monotonic, values: [1, 3]}");
-    const config_node *settings = scenario_scalarize(setup, self->dropped);
+    self->settings = scenario_scalarize(setup, self->dropped, self->untested);
     for (size_t i = 0; i < list->count; i++) {
-        relation_check *check = check_read(setup, settings, list->items[i], error);
-        if (!check)
+        case_plan *planned = case_plan_read(setup, self->settings, list->items[i], error);
+        if (!planned)
             return FALSE;
-        g_ptr_array_add(self->checks, check);
-        if (!probe_plan(check, setup, error))
-            return FALSE;
+        add_check(self, planned);
     }
-    return keep_chosen(self->checks, only, error) && scenario_load(setup, error);
+    if (!check_list_find_control(self->checks, CONTROL_LEARNS))
+        add_check(self, case_plan_for_control(setup, plan_of(self, 0)->base->spec))->hidden = TRUE;
+    if (!selection_apply(self->checks, options, setup->testing, error) || !scenario_load(setup, error))
+        return FALSE;
+    check *control = check_list_find_control(self->checks, CONTROL_LEARNS);
+    if (control && control->hidden)
+        share_a_run(self, control);
+    for (guint i = 0; i < self->checks->len; i++)
+        if (!check_control(self->checks->pdata[i]))
+            case_plan_request(((check *)self->checks->pdata[i])->settings, self->requests);
+    request_list_finish(self->requests);
+    return TRUE;
 }
 
 suite *federated_suite_new(const config *file, const suite_options *options, GError **error)
@@ -165,11 +173,13 @@ suite *federated_suite_new(const config *file, const suite_options *options, GEr
         return NULL;
     metamorphic_suite *self = g_new(metamorphic_suite, 1);
     *self = (metamorphic_suite){
-        .base = { .name = setup->name, .describe = describe, .check = check_all, .free = free_suite },
+        .base = { .name = setup->name, .describe = describe, .test = test, .free = free_suite },
         .setup = setup,
-        .checks = g_ptr_array_new_with_free_func((GDestroyNotify)check_free),
+        .checks = check_list_new(),
+        .requests = request_list_new(),
         .dropped = g_string_new(NULL),
+        .untested = g_string_new(NULL),
     };
     g_autoptr(suite) made = &self->base;
-    return read_checks(self, options->only, error) ? g_steal_pointer(&made) : NULL;
+    return read_checks(self, options, error) ? g_steal_pointer(&made) : NULL;
 }

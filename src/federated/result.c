@@ -1,24 +1,21 @@
-/* The bytes are the weights, each vector padded to 8 bytes; a JSON header; and 8 bytes that say where it
- * starts. */
 #include "federated/result.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/hash.h"
+#include "engine/compare.h"
 
 struct result_writer {
     gboolean with_weights;
     gint64 started_at;
-    GString *bytes;
-    json_t *snapshots, *history;
+    output_writer *output;
+    json_t *history;
 };
 
 result_writer *result_writer_new(gboolean with_weights)
 {
     result_writer *writer = g_new(result_writer, 1);
-    *writer = (result_writer){ with_weights, g_get_monotonic_time(), g_string_new(NULL), json_object(),
-                               json_object() };
+    *writer = (result_writer){ with_weights, g_get_monotonic_time(), output_new(0, 0), json_object() };
     return writer;
 }
 
@@ -26,45 +23,43 @@ void result_writer_free(result_writer *writer)
 {
     if (!writer)
         return;
-    g_string_free(writer->bytes, TRUE);
-    json_decref(writer->snapshots);
+    g_clear_pointer(&writer->output, g_byte_array_unref);
     json_decref(writer->history);
     g_free(writer);
 }
 
 typedef struct {
-    char text[16];
-} round_key;
+    char text[OUTPUT_NAME_SIZE];
+} array_name;
 
-static round_key key_of(unsigned round)
+static array_name name_for(const char *what, unsigned round)
 {
-    round_key key;
-    g_snprintf(key.text, sizeof key.text, "%u", round);
-    return key;
+    array_name name;
+    g_snprintf(name.text, sizeof name.text, "%s %u", what, round);
+    return name;
+}
+
+static void add_json(output_writer *output, const char *name, const json_t *value)
+{
+    g_autofree char *text = json_dumps(value, JSON_COMPACT);
+    output_add_text(output, name, text);
 }
 
 void result_add_snapshot(result_writer *writer, unsigned round, const snapshot *model)
 {
-    const weight_vector *weights = &model->weights;
-    const size_t size = weights->count * (weights->is_double ? sizeof(double) : sizeof(float));
+    const output_array *weights = &model->weights;
     json_t *metrics = json_deep_copy(model->metrics);
-    gboolean diverged = FALSE;
-    for (size_t i = 0; i < weights->count; i++)
-        diverged |= !isfinite(weight_at(weights, i));
-    if (weights->values)
-        json_object_set_new(metrics, "model_sha256", json_string(hash_sha256(weights->values, size).hex));
-
-    const gboolean kept = writer->with_weights && weights->values;
-    json_object_set_new(writer->snapshots, key_of(round).text,
-                        json_pack("{so,sb,so,so,sb,sI,sI,sb}", "metrics", metrics, "diverged", diverged,
-                                  "moved", json_from_double(model->moved), "flaw",
-                                  json_from_text(model->masking_flaw), "spoilt", model->masking_spoilt,
-                                  "offset", (json_int_t)writer->bytes->len, "count",
-                                  (json_int_t)(kept ? weights->count : 0), "double", weights->is_double));
-    if (kept) {
-        g_string_append_len(writer->bytes, weights->values, (gssize)size);
-        g_string_append_len(writer->bytes, "\0\0\0", (gssize)(size % 8));
-    }
+    if (weights->items)
+        json_object_set_new(metrics, "model_sha256",
+                            json_string(hash_sha256(weights->items, output_array_size(weights)).hex));
+    g_autoptr(json_t) stored =
+        json_pack("{so,sb,so,so,sb}", "metrics", metrics, "diverged", !array_is_finite(weights), "moved",
+                  json_from_double(model->moved), "flaw", json_from_text(model->masking_flaw), "spoilt",
+                  model->masking_spoilt);
+    add_json(writer->output, name_for("metrics", round).text, stored);
+    if (writer->with_weights && weights->items)
+        output_add(writer->output, name_for("weights", round).text, weights->type, weights->items,
+                   weights->count);
 }
 
 json_t *result_add_history(result_writer *writer, const char *round, json_t *metrics)
@@ -73,40 +68,14 @@ json_t *result_add_history(result_writer *writer, const char *round, json_t *met
     return json_object_get(writer->history, round);
 }
 
-GBytes *result_writer_finish(result_writer *writer, const char *failure)
+output_writer *result_writer_finish(result_writer *writer, const char *failure)
 {
     const double seconds = (double)(g_get_monotonic_time() - writer->started_at) / G_USEC_PER_SEC;
-    g_autoptr(json_t) header =
-        json_pack("{sO,sO,so,sf}", "snapshots", writer->snapshots, "history", writer->history, "failure",
-                  json_from_text(failure), "seconds", seconds);
-    g_autofree char *text = json_dumps(header, JSON_COMPACT);
-    const guint64 header_at = writer->bytes->len;
-    g_string_append(writer->bytes, text);
-    g_string_append_len(writer->bytes, (const char *)&header_at, sizeof header_at);
-    return g_bytes_new(writer->bytes->str, writer->bytes->len);
-}
-
-run_result *result_open(GBytes *bytes)
-{
-    gsize size;
-    const guint8 *start = g_bytes_get_data(bytes, &size);
-    guint64 header_at;
-    size -= sizeof header_at;
-    memcpy(&header_at, start + size, sizeof header_at);
-    json_t *header = json_loadb((const char *)start + header_at, size - header_at, 0, NULL);
-    run_result *result = g_new(run_result, 1);
-    *result = (run_result){ .header = header,
-                            .weights = start,
-                            .history = json_object_get(header, "history"),
-                            .failure = json_string_value(json_object_get(header, "failure")),
-                            .seconds = json_number_value(json_object_get(header, "seconds")) };
-    return result;
-}
-
-void result_free(run_result *result)
-{
-    json_decref(result->header);
-    g_free(result);
+    add_json(writer->output, "history", writer->history);
+    output_add(writer->output, "seconds", ITEMS_FLOAT64, &seconds, 1);
+    if (failure)
+        output_add_text(writer->output, OUTPUT_FAILURE, failure);
+    return g_steal_pointer(&writer->output);
 }
 
 static double number_or_nan(const json_t *value)
@@ -114,22 +83,35 @@ static double number_or_nan(const json_t *value)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-gboolean result_snapshot(const run_result *result, unsigned round, snapshot *out)
+gboolean result_snapshot(GBytes *output, unsigned round, snapshot *out)
 {
-    const json_t *stored = json_object_get(json_object_get(result->header, "snapshots"), key_of(round).text);
-    if (!stored)
-        return FALSE;
-    const size_t count = json_integer_value(json_object_get(stored, "count"));
+    const char *text = output_text(output, name_for("metrics", round).text);
+    json_t *stored = text ? json_loads(text, 0, NULL) : NULL;
     *out = (snapshot){
         .metrics = json_object_get(stored, "metrics"),
-        .weights = { count ? result->weights + json_integer_value(json_object_get(stored, "offset")) : NULL,
-                     count, json_is_true(json_object_get(stored, "double")) },
+        .weights = output_find(output, name_for("weights", round).text),
         .diverged = json_is_true(json_object_get(stored, "diverged")),
         .moved = number_or_nan(json_object_get(stored, "moved")),
         .masking_flaw = json_string_value(json_object_get(stored, "flaw")),
         .masking_spoilt = json_is_true(json_object_get(stored, "spoilt")),
+        .storage = stored,
     };
-    return TRUE;
+    return stored != NULL;
+}
+
+void snapshot_clear(snapshot *model)
+{
+    json_decref(model->storage);
+}
+
+json_t *result_history(GBytes *output)
+{
+    return json_loads(output_text(output, "history"), 0, NULL);
+}
+
+double result_seconds(GBytes *output)
+{
+    return *(const double *)output_find(output, "seconds").items;
 }
 
 const char *snapshot_sha256(const snapshot *model)

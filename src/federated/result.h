@@ -1,28 +1,19 @@
-/* What a run gave, as the flat bytes that a plan stores. */
+/* A federated run's output. For each round that is read it has the text "metrics N" and perhaps the array
+ * "weights N"; and once, "history" and "seconds". */
 #pragma once
 
 #include "base/json.h"
-
-typedef struct {
-    const void *values; /* NULL when there are none. */
-    size_t count;
-    gboolean is_double;
-} weight_vector;
-
-static inline double weight_at(const weight_vector *weights, size_t index)
-{
-    return weights->is_double ? ((const double *)weights->values)[index]
-                              : ((const float *)weights->values)[index];
-}
+#include "engine/output.h"
 
 /* The model after one round. */
 typedef struct {
     json_t *metrics; /* A null is a number that is not finite. Holds model_sha256 if there were weights. */
-    weight_vector weights;    /* Kept only when asked for. */
+    output_array weights;     /* Kept only when asked for. */
     gboolean diverged;        /* Some weight is not finite. */
     double moved;             /* The largest change of a weight since the start; G_MAXDOUBLE if unknown. */
     const char *masking_flaw; /* What a masking defense saw go wrong, or NULL. */
     gboolean masking_spoilt;  /* That flaw made the aggregate wrong, beyond rounding. */
+    json_t *storage;          /* Of a snapshot that was read. */
 } snapshot;
 
 typedef struct result_writer result_writer;
@@ -36,23 +27,16 @@ void result_add_snapshot(result_writer *writer, unsigned round, const snapshot *
 /* Returns the writer's own copy of the metrics. */
 json_t *result_add_history(result_writer *writer, const char *round, json_t *metrics);
 
-/* `failure` is why the rounds after the last snapshot could not run, or NULL. */
-GBytes *result_writer_finish(result_writer *writer, const char *failure);
+/* `failure` is why the rounds after the last snapshot could not run, or NULL. Call it once. */
+output_writer *result_writer_finish(result_writer *writer, const char *failure);
 
-/* Views into the bytes, which must outlive it. */
-typedef struct {
-    json_t *header;
-    const guint8 *weights;
-    json_t *history;
-    const char *failure;
-    double seconds;
-} run_result;
+/* FALSE if the run failed before that round. The output must outlive the snapshot. */
+gboolean result_snapshot(GBytes *output, unsigned round, snapshot *out);
+void snapshot_clear(snapshot *model);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(snapshot, snapshot_clear)
 
-run_result *result_open(GBytes *bytes);
-void result_free(run_result *result);
-
-/* FALSE if the run failed before that round. */
-gboolean result_snapshot(const run_result *result, unsigned round, snapshot *out);
+json_t *result_history(GBytes *output); /* A new reference. */
+double result_seconds(GBytes *output);
 
 /* NULL without weights. */
 const char *snapshot_sha256(const snapshot *model);

@@ -1,7 +1,7 @@
 /* What the command line asks of the federated layer. The config must outlive each suite. */
 #pragma once
 
-#include "engine/suite.h"
+#include "engine/counterexample.h"
 
 /* Checks the relations under testing.metamorphic. */
 suite *federated_suite_new(const config *file, const suite_options *options, GError **error);
@@ -11,6 +11,9 @@ suite *federated_grid_new(const config *file, const suite_options *options, GErr
 
 /* Compares frameworks, or each run with itself, as testing.differential says. */
 suite *federated_diff_new(const config *file, const suite_options *options, GError **error);
+
+/* A saved counterexample, which it takes, as a suite of one case. */
+suite *federated_replay_new(counterexample *saved, GError **error);
 
 /* For `instar list`. */
 void federated_catalogue(GString *out);

@@ -2,7 +2,6 @@
 #include "library/call.h"
 #include "library/open_suite.h"
 #include "library/results.h"
-#include "tabular/suite.h"
 
 static const instar_options defaults = INSTAR_OPTIONS_INIT;
 
@@ -26,14 +25,14 @@ static unsigned count_threads(const instar_options *options)
 }
 
 /* `path` is what the program's `command` would take to do the same, or NULL. */
-static instar_results *check(const suite *checked, const instar_options *options, const char *command,
-                             const char *path, GError **error)
+static instar_results *test_suite(const suite *checked, const instar_options *options, const char *command,
+                                  const char *path, GError **error)
 {
     g_autoptr(thread_pool) pool = thread_pool_new(count_threads(options));
-    const check_options how = { .executor = &(executor){ .pool = pool },
-                                .output_folder = options->output_folder,
-                                .host = options->fit_predict ? options : NULL };
-    g_autoptr(findings) found = checked->check(checked, &how, error);
+    const test_options how = { .executor = &(executor){ .pool = pool },
+                               .output_folder = options->output_folder,
+                               .host = options->fit_predict ? options : NULL };
+    g_autoptr(findings) found = checked->test(checked, &how, error);
     if (!found)
         return NULL;
     g_autofree char *word = path && !options->fit_predict ? text_shell_word(path) : NULL;
@@ -56,13 +55,13 @@ static instar_results *run(const instar_config *loaded, const instar_options *op
         return NULL;
     }
     g_autoptr(suite) checked = open_suite(loaded->file, &(suite_options){ 0 }, error);
-    return checked ? check(checked, options, "metamorphic", loaded->path, error) : NULL;
+    return checked ? test_suite(checked, options, "metamorphic", loaded->path, error) : NULL;
 }
 
 static instar_results *replay(const char *folder, const instar_options *options, GError **error)
 {
-    g_autoptr(suite) checked = check_options_given(options, error) ? tabular_replay_new(folder, error) : NULL;
-    return checked ? check(checked, options, "replay", folder, error) : NULL;
+    g_autoptr(suite) checked = check_options_given(options, error) ? open_replay(folder, error) : NULL;
+    return checked ? test_suite(checked, options, "replay", folder, error) : NULL;
 }
 
 instar_status instar_run(instar_results **out, const instar_config *loaded, const instar_options *options,

@@ -31,25 +31,37 @@ static gboolean build(const experiment *test, const scratch_folder *copy, GError
     return !options.argv || process_run(&options, stretched(test->build_timeout), NULL, error);
 }
 
-static gboolean has_killed(size_t index, const outcome *judged, const void *baseline)
+typedef struct {
+    observation *seen;
+    const observation *stop_at_kill_of; /* The baseline, if the first kill is enough. */
+} observer;
+
+static gboolean observe(const test_case *finished, void *data)
 {
-    const GPtrArray *outcomes = ((const findings *)baseline)->outcomes;
-    return index < outcomes->len && verdict_is_kill(outcomes->pdata[index], judged);
+    const observer *self = data;
+    const check_record *after = observation_add_case(self->seen, finished);
+    return !self->stop_at_kill_of || finished->result != CASE_VIOLATED ||
+           !case_kills(observation_counterpart(self->stop_at_kill_of, self->seen, after), after,
+                       finished->index);
 }
 
-/* On one thread, so that where a mutant is given up never depends on timing. */
-static findings *check(const experiment *test, const scratch_folder *copy, GError **error)
+/* On one thread, so that where a mutant is given up never depends on timing. A mutant that learns nothing is
+ * a survivor like any other, unless a relation kills it: so it gets no controls that only withhold a PASS. */
+static observation *run_suite(const experiment *test, const scratch_folder *copy, GError **error)
 {
     g_autoptr(thread_pool) alone = thread_pool_new(1);
-    const check_options options = { .executor = &(executor){ .pool = alone },
-                                    .subject_folder = copy->path,
-                                    .timeout = stretched(test->run_timeout),
-                                    .memory_limit = test->settings->memory_limit,
-                                    .wants_firm_digests = TRUE,
-                                    .give_up_early = test->baseline != NULL,
-                                    .has_seen_enough = test->baseline && test->first_kill ? has_killed : NULL,
-                                    .data = test->baseline };
-    return test->checked->check(test->checked, &options, error);
+    g_autoptr(observation) seen = observation_new();
+    const test_options options = { .executor = &(executor){ .pool = alone },
+                                   .subject_folder = copy->path,
+                                   .timeout = stretched(test->run_timeout),
+                                   .memory_limit = test->settings->memory_limit,
+                                   .fails_fast = test->baseline != NULL,
+                                   .trusts_learning = test->baseline != NULL,
+                                   .observe = observe,
+                                   .observer =
+                                       &(observer){ seen, test->first_kill ? test->baseline : NULL } };
+    seen->found = test->checked->test(test->checked, &options, error);
+    return seen->found ? g_steal_pointer(&seen) : NULL;
 }
 
 static gboolean check_unmutated(experiment *test, GError **error)
@@ -70,11 +82,11 @@ static gboolean check_unmutated(experiment *test, GError **error)
     }
     test->build_timeout = BUILD_SLACK_SECONDS + TIME_FACTOR * seconds_since(start);
     start = g_get_monotonic_time();
-    test->baseline = check(test, copy, error);
+    test->baseline = run_suite(test, copy, error);
     if (!test->baseline)
         return FALSE;
     const double slowest =
-        test->baseline->slowest_run > 0 ? test->baseline->slowest_run : seconds_since(start);
+        test->baseline->found->slowest_run > 0 ? test->baseline->found->slowest_run : seconds_since(start);
     test->run_timeout = RUN_SLACK_SECONDS + TIME_FACTOR * slowest;
     return interrupt_check(error);
 }
@@ -94,7 +106,7 @@ void experiment_free(experiment *test)
     if (!test)
         return;
     scratch_free(test->pristine);
-    findings_free(test->baseline);
+    observation_free(test->baseline);
     g_free(test);
 }
 
@@ -108,29 +120,31 @@ static GBytes *run_mutant(const void *request, run_context *context, GError **er
         return NULL;
     g_autoptr(GError) cause = NULL;
     const gboolean built = build(test, copy, &cause);
-    g_autoptr(findings) found = built ? check(test, copy, &cause) : NULL;
+    g_autoptr(observation) found = built ? run_suite(test, copy, &cause) : NULL;
     if (!interrupt_check(error))
         return NULL;
     if (!found && cause->code == ERROR_SYSTEM) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;
     }
-    GBytes *result = found ? verdict_judge(test->baseline, found)
-                           : verdict_unchecked(test->baseline, built ? MUTANT_CRASHED : MUTANT_BUILD_FAILED,
-                                               cause->message);
-    context->failed = !found || verdict_of(result)->status == MUTANT_CRASHED;
+    GBytes *result =
+        found ? mutant_result_judge(test->baseline, found)
+              : mutant_result_unchecked(test->baseline, built ? MUTANT_CRASHED : MUTANT_BUILD_FAILED,
+                                        cause->message);
+    context->failed = !found || mutant_result_of(result)->status == MUTANT_CRASHED;
     return result;
 }
 
-/* A verdict means nothing beside other answers of the unmutated subject. */
-static uint64_t digest_baseline(const findings *baseline)
+/* A result means nothing beside other answers of the unmutated subject. */
+static uint64_t digest_baseline(const observation *baseline)
 {
     uint64_t digest = 0;
-    for (guint i = 0; i < baseline->outcomes->len; i++) {
-        const outcome *each = baseline->outcomes->pdata[i];
+    for (guint i = 0; i < baseline->checks->len; i++) {
+        const check_record *each = baseline->checks->pdata[i];
         digest = hash_digest(digest, each->name, strlen(each->name));
         for (guint k = 0; k < each->cases->len; k++)
-            digest = hash_digest(digest, &g_array_index(each->cases, case_record, k).digest, sizeof digest);
+            digest =
+                hash_digest(digest, &g_array_index(each->cases, case_record, k).digests.all, sizeof digest);
     }
     return digest;
 }
@@ -146,14 +160,14 @@ GPtrArray *experiment_run(const experiment *test, const GPtrArray *mutants, cons
         plan_add(work, key, mutants->pdata[i], 1);
     }
     plan_execute(work, means, "Mutants");
-    g_autoptr(GPtrArray) verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (guint i = 0; i < mutants->len; i++) {
         const planned_run *run = plan_run(work, i);
         if (run->error && run->error->code != ERROR_INTERRUPTED) {
             g_propagate_error(error, g_error_copy(run->error));
             return NULL;
         }
-        g_ptr_array_add(verdicts, run->result ? g_bytes_ref(run->result) : NULL);
+        g_ptr_array_add(results, run->result ? g_bytes_ref(run->result) : NULL);
     }
-    return g_steal_pointer(&verdicts);
+    return g_steal_pointer(&results);
 }

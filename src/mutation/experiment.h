@@ -3,7 +3,7 @@
 
 #include "engine/suite.h"
 #include "mutation/mutant.h"
-#include "mutation/verdict.h"
+#include "mutation/mutant_result.h"
 #include "mutation/workspace.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     const mutation_settings *settings;
     gboolean first_kill;      /* Stop a mutant at its first kill. */
     scratch_folder *pristine; /* The config's folder as it was at the start. */
-    findings *baseline;       /* Of the unmutated subject. */
+    observation *baseline;    /* Of the unmutated subject. */
     double build_timeout, run_timeout;
 } experiment;
 
@@ -21,6 +21,6 @@ experiment *experiment_start(const suite *checked, const mutation_settings *sett
 void experiment_free(experiment *test);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(experiment, experiment_free)
 
-/* A GBytes that holds a verdict for each mutant, in their order; NULL where Ctrl-C came first. */
+/* A GBytes that holds a mutant_result for each mutant, in their order; NULL where Ctrl-C came first. */
 GPtrArray *experiment_run(const experiment *test, const GPtrArray *mutants, const executor *means,
                           GError **error);

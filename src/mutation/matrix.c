@@ -5,13 +5,13 @@
 /* Killed or survived: only these count in a score or a rate. */
 static gboolean is_judged(const kill_matrix *matrix, guint column)
 {
-    const mutant_status status = matrix_verdict(matrix, column)->status;
+    const mutant_status status = matrix_result(matrix, column)->status;
     return status == MUTANT_KILLED || status == MUTANT_SURVIVED;
 }
 
 gboolean matrix_kills(const kill_matrix *matrix, guint row, guint column)
 {
-    return is_judged(matrix, column) && matrix_verdict(matrix, column)->cells[row].violated_cases > 0;
+    return is_judged(matrix, column) && matrix_result(matrix, column)->cells[row].violated_cases > 0;
 }
 
 guint matrix_count_killers(const kill_matrix *matrix, guint column, gboolean advisory)
@@ -28,7 +28,7 @@ mutant_counts matrix_count(const kill_matrix *matrix, const mutation_operator *m
     for (guint column = 0; column < matrix->mutants->len; column++) {
         if (made_by && matrix_mutant(matrix, column)->made_by != made_by)
             continue;
-        const verdict *result = matrix_verdict(matrix, column);
+        const mutant_result *result = matrix_result(matrix, column);
         counts.total++;
         counts.judged += is_judged(matrix, column);
         counts.by_status[result->status]++;
@@ -41,24 +41,24 @@ mutant_counts matrix_count(const kill_matrix *matrix, const mutation_operator *m
     return counts;
 }
 
-static guint count_held_cases(const outcome *relation)
+static guint count_held_cases(const GArray *cases)
 {
     guint count = 0;
-    for (guint i = 0; i < relation->cases->len; i++)
-        count += g_array_index(relation->cases, case_record, i).state == CASE_HELD;
+    for (guint i = 0; i < cases->len; i++)
+        count += g_array_index(cases, case_record, i).state == RECORD_HELD;
     return count;
 }
 
-row_counts matrix_count_row(const kill_matrix *matrix, guint row)
+relation_figures matrix_count_row(const kill_matrix *matrix, guint row)
 {
     const outcome *relation = matrix_relation(matrix, row);
-    row_counts counts = { .cases = count_held_cases(relation) };
+    relation_figures counts = { .cases = count_held_cases(matrix->cases->pdata[row]) };
     for (guint column = 0; column < matrix->mutants->len; column++) {
         if (!matrix_kills(matrix, row, column))
             continue;
         counts.kills++;
         counts.sole_kills += matrix_count_killers(matrix, column, FALSE) == (relation->advisory ? 0 : 1);
-        counts.violations += matrix_verdict(matrix, column)->cells[row].violations;
+        counts.violations += matrix_result(matrix, column)->cells[row].violations;
     }
     return counts;
 }
@@ -75,7 +75,7 @@ guint group_cases(const kill_matrix *matrix, relation_group group)
     for (guint row = 0; row < matrix->relations->len; row++)
         if (is_in_group(matrix_relation(matrix, row), group) &&
             matrix_relation(matrix, row)->status != STATUS_SKIP)
-            count += matrix_relation(matrix, row)->cases->len;
+            count += ((const GArray *)matrix->cases->pdata[row])->len;
     return count;
 }
 
@@ -87,7 +87,7 @@ double group_expected_kills(const kill_matrix *matrix, relation_group group, gui
         guint n_killing = 0;
         for (guint row = 0; row < matrix->relations->len; row++)
             if (is_in_group(matrix_relation(matrix, row), group) && matrix_kills(matrix, row, column))
-                n_killing += matrix_verdict(matrix, column)->cells[row].violated_cases;
+                n_killing += matrix_result(matrix, column)->cells[row].violated_cases;
         /* The chance that every draw, without replacement, misses the killing cases. */
         double escapes = 1;
         for (guint drawn = 0; drawn < MIN(budget, n_cases) && escapes > 0; drawn++)

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "mutation/mutant.h"
-#include "mutation/verdict.h"
+#include "mutation/mutant_result.h"
 
 /* Borrows all that it points to. */
 typedef struct {
     const GPtrArray *relations; /* The unmutated subject's outcomes. */
+    const GPtrArray *cases;     /* For each of those, a GArray of case_record. */
     const GPtrArray *mutants;
-    const GPtrArray *verdicts; /* GBytes, one a mutant. */
-    gboolean partial;          /* Mutants stopped at their first kill, so rows cannot be compared. */
+    const GPtrArray *results; /* GBytes, one a mutant. */
+    gboolean partial;         /* Mutants stopped at their first kill, so rows cannot be compared. */
 } kill_matrix;
 
 static inline const outcome *matrix_relation(const kill_matrix *matrix, guint row)
@@ -22,9 +23,9 @@ static inline const mutant *matrix_mutant(const kill_matrix *matrix, guint colum
     return matrix->mutants->pdata[column];
 }
 
-static inline const verdict *matrix_verdict(const kill_matrix *matrix, guint column)
+static inline const mutant_result *matrix_result(const kill_matrix *matrix, guint column)
 {
-    return verdict_of(matrix->verdicts->pdata[column]);
+    return mutant_result_of(matrix->results->pdata[column]);
 }
 
 /* Whether the relation, required or not, objects to a judged mutant. */
@@ -48,9 +49,9 @@ typedef struct {
     guint kills;      /* Mutants. */
     guint sole_kills; /* Those that no other required relation kills. */
     guint64 violations;
-} row_counts;
+} relation_figures;
 
-row_counts matrix_count_row(const kill_matrix *matrix, guint row);
+relation_figures matrix_count_row(const kill_matrix *matrix, guint row);
 
 /* What the single relations, or the composites, achieve together. */
 typedef struct {

@@ -53,7 +53,7 @@ static void append_relations(const kill_matrix *matrix, gboolean advisory, GStri
     const guint n_judged = matrix_count(matrix, NULL).judged;
     gboolean any = FALSE;
     for (guint row = 0; row < matrix->relations->len; row++) {
-        const row_counts counts = matrix_count_row(matrix, row);
+        const relation_figures counts = matrix_count_row(matrix, row);
         if (!matrix_relation(matrix, row)->advisory != !advisory)
             continue;
         any = TRUE;
@@ -82,7 +82,7 @@ static void append_block(const kill_matrix *matrix, const guint *columns, guint 
     for (guint row = 0; row < matrix->relations->len; row++) {
         text_table_cell(grid, "%s", matrix_relation(matrix, row)->name);
         for (guint i = 0; i < count; i++)
-            text_table_cell(grid, "%u", matrix_verdict(matrix, columns[i])->cells[row].violations);
+            text_table_cell(grid, "%u", matrix_result(matrix, columns[i])->cells[row].violations);
         text_table_end_row(grid);
     }
     g_string_append(out, "\nKill matrix: violations\n");
@@ -142,7 +142,7 @@ static void append_survivors(const kill_matrix *matrix, guint limit, GString *ou
     /* Those with wrong answers come first: they are the gaps in the relations. */
     for (gboolean wrong = TRUE; wrong >= FALSE; wrong--)
         for (guint column = 0; column < matrix->mutants->len; column++) {
-            const verdict *result = matrix_verdict(matrix, column);
+            const mutant_result *result = matrix_result(matrix, column);
             const mutant *fault = matrix_mutant(matrix, column);
             if (result->status != MUTANT_SURVIVED || result->wrong != wrong || ++count > limit)
                 continue;

@@ -14,7 +14,7 @@ static json_t *killers_to_json(const kill_matrix *matrix, guint column, gboolean
 static json_t *mutant_to_json(const kill_matrix *matrix, guint column)
 {
     const mutant *fault = matrix_mutant(matrix, column);
-    const verdict *result = matrix_verdict(matrix, column);
+    const mutant_result *result = matrix_result(matrix, column);
     g_autofree char *diff = mutant_diff(fault);
     return json_pack("{ss,ss,so,si,si,ss,so,so,sb,so,so}", "id", fault->id, "operator", fault->made_by->name,
                      "file", json_from_text(fault->source->path), "line", fault->from.line, "column",
@@ -48,12 +48,12 @@ static json_t *operators_to_json(const kill_matrix *matrix)
 static json_t *row_to_json(const kill_matrix *matrix, guint row, guint n_judged)
 {
     const outcome *relation = matrix_relation(matrix, row);
-    const row_counts counts = matrix_count_row(matrix, row);
+    const relation_figures counts = matrix_count_row(matrix, row);
     json_t *cells = json_object();
     for (guint column = 0; column < matrix->mutants->len; column++)
         if (matrix_kills(matrix, row, column))
             json_object_set_new(cells, matrix_mutant(matrix, column)->id,
-                                json_integer(matrix_verdict(matrix, column)->cells[row].violations));
+                                json_integer(matrix_result(matrix, column)->cells[row].violations));
     return json_pack("{so,sb,sb,si,si,si,so,so}", "name", json_from_text(relation->name), "advisory",
                      relation->advisory, "composite", relation->composite, "cases", counts.cases, "kills",
                      counts.kills, "sole_kills", counts.sole_kills, "kill_rate",

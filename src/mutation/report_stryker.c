@@ -15,7 +15,7 @@ static json_t *position_to_json(text_position at)
 static json_t *describe_mutant(const kill_matrix *matrix, guint column)
 {
     const mutant *fault = matrix_mutant(matrix, column);
-    const verdict *result = matrix_verdict(matrix, column);
+    const mutant_result *result = matrix_result(matrix, column);
     json_t *killers = json_array();
     for (guint row = 0; row < matrix->relations->len; row++)
         if (!matrix_relation(matrix, row)->advisory && matrix_kills(matrix, row, column))

@@ -72,7 +72,7 @@ GArray *matrix_smallest_set(const kill_matrix *matrix, gboolean *proven)
 {
     g_autoptr(GArray) killed = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint column = 0; column < matrix->mutants->len; column++)
-        if (matrix_verdict(matrix, column)->status == MUTANT_KILLED)
+        if (matrix_count_killers(matrix, column, FALSE))
             g_array_append_val(killed, column);
     g_array_sort_with_data(killed, fewer_killers_first, (void *)matrix);
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(guint));

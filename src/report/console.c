@@ -55,6 +55,10 @@ static void append_outcomes(GString *out, const findings *found, gboolean colour
         if (status <= STATUS_SKIP || findings_count(found, status))
             g_string_append_printf(out, "  %s=%zu", status_name(status), findings_count(found, status));
     g_string_append_c(out, '\n');
+    const relation_coverage counts = findings_coverage(found);
+    if (counts.n_judged < counts.n_required && !findings_count(found, STATUS_ERROR))
+        g_string_append_printf(out, "  %zu of %zu required relations reached a verdict.\n", counts.n_judged,
+                               counts.n_required);
 }
 
 char *console_report(const findings *found, gboolean colour)

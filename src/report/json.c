@@ -36,6 +36,7 @@ static char *render(const report_source *source)
         json_pack("{so,ss,sO,so,so}", "title", json_from_text(title), "timestamp", timestamp, "runs",
                   found->runs, "outcomes", outcomes, "summary", summary);
     json_object_update(report, found->extra);
+    json_object_set_new(report, "cost", json_pack("{sI}", "runs", (json_int_t)found->n_runs));
     json_object_set_new(report, "notes", notes);
     json_object_set_new(report, "format_version", json_integer(FORMAT_VERSION));
     return json_to_text(report);

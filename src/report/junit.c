@@ -73,7 +73,8 @@ static char *render(const report_source *source)
     }
     if (findings_exit_code(found, source->strict) == EXIT_NOTHING_SHOWN && !count[ERROR]) {
         g_autoptr(outcome) nothing = outcome_new("", "");
-        outcome_set(nothing, STATUS_ERROR, "%s", report_exit_remark(source));
+        g_autofree char *remark = report_exit_remark(source);
+        outcome_set(nothing, STATUS_ERROR, "%s", remark);
         nothing->replay = report_command(source);
         count[append_case(cases, source, suite_name, "something was checked", nothing)]++;
     }

@@ -29,13 +29,12 @@ char *report_replay_command(const report_source *source, const outcome *result)
     return g_strconcat(called->head, " --only ", name, called->tail, NULL);
 }
 
-const char *report_exit_remark(const report_source *source)
+char *report_exit_remark(const report_source *source)
 {
-    const exit_code code = findings_exit_code(source->found, source->strict);
-    if (code != findings_exit_code(source->found, FALSE))
-        return "--strict turns the warnings into a failure.";
-    if (code == EXIT_NOTHING_SHOWN && !json_array_size(source->found->runs) &&
-        !findings_count(source->found, STATUS_ERROR))
-        return "Nothing was shown to hold, so this is not a pass.";
-    return NULL;
+    const findings *found = source->found;
+    if (findings_exit_code(found, source->strict) != findings_exit_code(found, FALSE))
+        return g_strdup("--strict turns the warnings into a failure.");
+    const gboolean is_plain = json_array_size(found->runs) || findings_count(found, STATUS_ERROR) ||
+                              findings_count(found, STATUS_FAIL);
+    return is_plain ? NULL : findings_shortfall(found);
 }

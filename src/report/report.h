@@ -38,5 +38,5 @@ char *report_command(const report_source *source);
 /* The shell command that shows this outcome again; NULL for one that calls for no second look. */
 char *report_replay_command(const report_source *source, const outcome *result);
 
-/* Why the exit code is not the one that the statuses suggest, or NULL. */
-const char *report_exit_remark(const report_source *source);
+/* Why the exit code is not the one that the statuses suggest, or NULL. Free with g_free. */
+char *report_exit_remark(const report_source *source);

@@ -5,7 +5,8 @@
 problem *problem_new(data_table *train, data_table *test)
 {
     problem *state = g_new(problem, 1);
-    *state = (problem){ .train = train,
+    *state = (problem){ .input.type = &problem_type,
+                        .train = train,
                         .test = test,
                         .train_ids = g_new(uint32_t, train->n_rows),
                         .rows = g_new(test_row, test->n_rows) };
@@ -21,6 +22,7 @@ problem *problem_new(data_table *train, data_table *test)
 problem *problem_copy(const problem *source)
 {
     problem *state = g_memdup2(source, sizeof *source);
+    state->input.digest = 0;
     state->train = table_copy(source->train);
     state->test = table_copy(source->test);
     state->train_ids = g_memdup2(source->train_ids, source->train->n_rows * sizeof *source->train_ids);
@@ -39,49 +41,6 @@ void problem_free(problem *state)
     g_free(state->weights);
     g_free(state->rows);
     g_free(state);
-}
-
-static uint64_t mix(uint64_t word)
-{
-    const __uint128_t product = (__uint128_t)(word ^ 0xa0761d6478bd642fU) * 0x9e3779b97f4a7c15U;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-/* On a small table, hash_digest would take a good part of a case's time. */
-static uint64_t absorb(uint64_t digest, const void *bytes, size_t size)
-{
-    const unsigned char *next = bytes;
-    uint64_t word;
-    digest = mix(digest + size);
-    for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
-        memcpy(&word, next, sizeof word);
-        digest = mix(digest ^ word);
-    }
-    for (word = 0; size > 0; size--)
-        word = word << 8 | *next++;
-    return mix(digest ^ word);
-}
-
-static uint64_t digest_text(uint64_t digest, const char *text)
-{
-    return absorb(digest, text, strlen(text));
-}
-
-uint64_t problem_digest(const problem *state)
-{
-    const data_table *train = state->train, *test = state->test;
-    uint64_t digest = state->labels_as_text;
-    digest = absorb(digest, train->cells, train->n_rows * train->n_columns * sizeof *train->cells);
-    digest = absorb(digest, test->cells, test->n_rows * test->n_columns * sizeof *test->cells);
-    digest = absorb(digest, train->labels, train->n_rows * sizeof *train->labels);
-    if (state->weights)
-        digest = absorb(digest, state->weights, train->n_rows * sizeof *state->weights);
-    /* No step gives a column other texts than its name implies, so the count stands for its values. */
-    for (size_t column = 0; column < train->n_columns; column++)
-        digest = digest_text(digest + train->columns[column].n_values, train->columns[column].name);
-    for (size_t label = 0; label < train->n_classes; label++)
-        digest = digest_text(digest, train->classes[label]);
-    return digest;
 }
 
 static void replace_table(data_table **table, data_table *replacement)
@@ -209,11 +168,19 @@ size_t problem_present_classes(const problem *state, uint32_t *out)
     return count;
 }
 
-void problem_expect(problem *state, const prediction *source_answers)
+void problem_expect(problem *state, answers source)
 {
     for (uint32_t row = 0; row < state->test->n_rows; row++)
         state->rows[row] = (test_row){ .id = state->rows[row].id,
                                        .source_row = row,
-                                       .expected = source_answers[row].label,
-                                       .tie = source_answers[row].tie };
+                                       .expected = source.labels[row],
+                                       .tie = source.ties[row] };
+}
+
+size_t count_nominal(const data_table *table)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < table->n_columns; column++)
+        count += table->columns[column].nominal != 0;
+    return count;
 }

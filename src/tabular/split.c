@@ -43,14 +43,16 @@ static problem *draw_share_of_rows(const tabular_settings *settings, size_t inde
     return state;
 }
 
-problem *split_draw(const tabular_settings *settings, const promises *made, size_t index)
+problem *split_draw(const tabular_settings *settings, const requirements *required, size_t index)
 {
     const data_table *table = settings->table, *test = settings->test_table ? settings->test_table : table;
     problem *state = settings->test_share ? draw_share_of_rows(settings, index)
                                           : problem_new(table_copy(table), table_copy(test));
-    state->categorical = made->profile && made->profile->categorical;
-    state->binary_differs = made->profile && made->profile->binary_differs;
-    if (made->needs_filling) {
+    state->categorical = required->profile && required->profile->categorical;
+    state->binary_differs = required->profile && required->profile->binary_differs;
+    state->has_train_ids = TRUE;
+    state->screen = &required->screen;
+    if (required->needs_filling) {
         learner_fill_missing(state->train, table);
         learner_fill_missing(state->test, table);
     }

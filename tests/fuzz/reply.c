@@ -17,7 +17,7 @@ static void try_as_labels(const uint8_t *bytes, size_t size)
     GError *error = NULL;
     if (input_accepted(answer_parse(text->str, size, &task, out, &error), &error))
         for (size_t row = 0; row < N_TEST; row++)
-            g_assert_true(out[row].label < train.n_classes || out[row].label == PREDICTION_ABSTAINED);
+            g_assert_true(out[row].label < train.n_classes || out[row].label == LABEL_ABSTAINED);
 }
 
 static void try_as_result(const uint8_t *bytes, size_t size)
@@ -32,12 +32,10 @@ static void try_as_result(const uint8_t *bytes, size_t size)
     g_autoptr(result_writer) writer = result_writer_new(TRUE);
     if (!input_accepted(command_result_collect(answer, input_folder(), 1, writer, &error), &error))
         return;
-    g_autoptr(GBytes) stored = result_writer_finish(writer, NULL);
-    run_result *result = result_open(stored);
-    snapshot model;
-    g_assert_true(result_snapshot(result, 1, &model));
+    g_autoptr(GBytes) stored = g_byte_array_free_to_bytes(result_writer_finish(writer, NULL));
+    g_auto(snapshot) model = { 0 };
+    g_assert_true(result_snapshot(stored, 1, &model));
     g_assert_true((model.weights.count > 0) == (weights != NULL));
-    result_free(result);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

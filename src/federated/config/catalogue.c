@@ -1,4 +1,4 @@
-#include "federated/check.h"
+#include "federated/cases/case_plan.h"
 #include "federated/config/diff_settings.h"
 #include "federated/suite.h"
 
@@ -22,13 +22,13 @@ static void append_plugins(GString *out, const char *title, plugin_kind kind)
 void federated_catalogue(GString *out)
 {
     g_string_append(out, "Federated relations:\n");
-    for (const relation_def *const *def = all_federated_relations; *def; def++)
-        append_row(out, (*def)->name, (*def)->summary);
+    for (const federated_relation *const *def = all_federated_relations; *def; def++)
+        append_row(out, (*def)->base.name, (*def)->base.summary);
     g_string_append(out, "  Each takes:\n");
-    params_describe(check_keys, out);
+    params_describe(item_keys, out);
     g_string_append(out, "\nFrameworks:\n");
     for (const framework_def *const *def = all_frameworks; *def; def++)
-        append_row(out, (*def)->name, (*def)->summary);
+        append_row(out, (*def)->base.name, (*def)->base.summary);
     append_plugins(out, "Attacks", PLUGIN_ATTACK);
     append_plugins(out, "Defenses", PLUGIN_DEFENSE);
     g_string_append(out, "\nMetrics:\n");

@@ -1,6 +1,6 @@
 #include "federated/config/diff_settings.h"
 
-#include "federated/check.h"
+#include "federated/relations/relation.h"
 
 static const char *mode_name(size_t index)
 {

@@ -62,7 +62,7 @@ static gboolean find_in_plugins(const config_node *name, const run_spec *base, p
         return FAIL_AT(name, error, "'%s' fits several %ss; give the place, counted from 0, as in %s.%zu.%s",
                        name->text, word, word, plugin_position(holder, base), field);
     *out = (parameter_address){ plugin_kind_key(kind), masking ? masking : holder ? holder : first, field };
-    return base->framework->own_training || has_field(out->owner, field) ||
+    return run_spec_can(base, SUBJECT_OWNS_MODEL) || has_field(out->owner, field) ||
            refuse_field(name, out->owner, field, error);
 }
 

@@ -122,13 +122,14 @@ static gboolean read_entries(scenario *setup, GError **error)
     return TRUE;
 }
 
-scenario *scenario_read(const config *file, const suite_options *options, GError **error)
+scenario *scenario_new(const config *file, const suite_options *options)
 {
     const config_node *root = file->root, *name = node_get(root, "name");
-    g_autoptr(scenario) setup = g_new(scenario, 1);
+    scenario *setup = g_new(scenario, 1);
     *setup = (scenario){ .name = name ? name->text : "fltest_run",
                          .folder = file->folder,
                          .root = root,
+                         .n_users = 1,
                          .testing = node_get(root, "testing"),
                          .entries = g_ptr_array_new(),
                          .arena = node_arena_new(),
@@ -136,6 +137,28 @@ scenario *scenario_read(const config *file, const suite_options *options, GError
                          .specs = g_ptr_array_new_with_free_func((GDestroyNotify)run_spec_free) };
     if (options->has_seed)
         setup->seed = node_scalar(setup->arena, root, "%" G_GINT64_FORMAT, options->seed);
+    return setup;
+}
+
+scenario *scenario_derive(const scenario *setup)
+{
+    scenario *derived = g_new(scenario, 1);
+    *derived = (scenario){ .name = setup->name,
+                           .folder = setup->folder,
+                           .root = setup->root,
+                           .arena = node_arena_new(),
+                           .store = setup->store,
+                           .specs = g_ptr_array_new_with_free_func((GDestroyNotify)run_spec_free),
+                           .parent = (scenario *)setup,
+                           .n_users = 1 };
+    g_atomic_int_inc(&derived->parent->n_users);
+    return derived;
+}
+
+scenario *scenario_read(const config *file, const suite_options *options, GError **error)
+{
+    const config_node *root = file->root;
+    g_autoptr(scenario) setup = scenario_new(file, options);
     if (node_get(root, "subject")) {
         node_set_error(node_get(root, "subject"), error,
                        "this config tests a classifier; use 'instar metamorphic' or 'instar mutate'");
@@ -143,24 +166,42 @@ scenario *scenario_read(const config *file, const suite_options *options, GError
     }
     const gboolean sound =
         check_keys(root, NAMES("name", "runs", "testing", "mutation", "subject"), "the config", error) &&
-        node_check_keys(setup->testing, NAMES("metamorphic", "differential"), "testing", error) &&
+        node_check_keys(setup->testing, NAMES("metamorphic", "differential", "skip"), "testing", error) &&
         read_entries(setup, error);
     return sound ? g_steal_pointer(&setup) : NULL;
 }
 
 void scenario_free(scenario *setup)
 {
-    if (!setup)
+    if (!setup || !g_atomic_int_dec_and_test(&setup->n_users))
         return;
     g_ptr_array_unref(setup->specs);
-    g_ptr_array_unref(setup->entries);
-    data_store_free(setup->store);
+    if (!setup->parent) {
+        g_ptr_array_unref(setup->entries);
+        data_store_free(setup->store);
+    }
     node_arena_free(setup->arena);
+    scenario_free(setup->parent);
     g_free(setup);
 }
 
-const config_node *scenario_scalarize(scenario *setup, GString *dropped)
+/* NULL for an entry that runs no code of the user's. */
+static char *name_users_code(scenario *setup, const config_node *entry)
 {
+    const config_node *settings = first_values(setup, overlay(setup, top_level(setup), entry));
+    g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, NULL);
+    const config_node *code = spec && spec->framework->users_code ? spec->framework->users_code(spec) : NULL;
+    return code ? node_to_text(code) : NULL;
+}
+
+const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested)
+{
+    g_autofree char *tested = name_users_code(setup, setup->entries->pdata[0]);
+    for (guint i = 1; i < setup->entries->len && !untested->len; i++) {
+        g_autofree char *code = name_users_code(setup, setup->entries->pdata[i]);
+        if (code && g_strcmp0(code, tested) != 0)
+            g_string_append(untested, code);
+    }
     const config_node *settings = overlay(setup, top_level(setup), setup->entries->pdata[0]);
     for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
         const config_node *values = node_get(settings, run_keys[key].name);
@@ -200,7 +241,7 @@ GArray *scenario_grid(scenario *setup, GError **error)
                                                        (client_layout){ 0 }, error) };
                 if (!run.spec)
                     return NULL;
-                run.name = name ? name->text : run.spec->framework->name;
+                run.name = name ? name->text : run.spec->framework->base.name;
                 g_array_append_val(grid, run);
             }
         }
@@ -216,9 +257,44 @@ run_spec *scenario_spec(scenario *setup, const config_node *settings, client_lay
         return NULL;
     }
     run_spec *spec = run_spec_read(settings, layout, error);
-    if (spec)
+    if (spec) {
+        spec->origin = setup;
         g_ptr_array_add(setup->specs, spec);
+    }
     return spec;
+}
+
+run_spec *scenario_bound_spec(scenario *setup, const config_node *settings, client_layout layout,
+                              GError **error)
+{
+    g_autoptr(GError) unwanted = NULL;
+    error = error ? error : &unwanted;
+    run_spec *spec = scenario_spec(setup, settings, layout, error);
+    return spec && data_store_bind(setup->store, spec, error) ? spec : NULL;
+}
+
+const config_node *scenario_with_number(scenario *setup, const config_node *settings, const char *key,
+                                        guint64 value)
+{
+    return node_with(setup->arena, settings, key,
+                     node_scalar(setup->arena, settings, "%" G_GUINT64_FORMAT, value));
+}
+
+void *scenario_keep(scenario *setup, const void *block)
+{
+    g_ptr_array_add(setup->arena, (void *)block);
+    return (void *)block;
+}
+
+void scenario_describe_setup(const config_node *settings, findings *found)
+{
+    g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, NULL);
+    const param_value *dataset = &spec->keys[KEY_DATASET];
+    const config_node *code = spec->framework->users_code ? spec->framework->users_code(spec) : NULL;
+    g_autofree char *data = dataset->text ? g_strdup(dataset->text) : node_to_text(dataset->node);
+    g_autofree char *written = code ? node_to_text(code) : NULL;
+    g_autofree char *subject = g_strjoin(" ", spec->framework->base.name, written, NULL);
+    findings_set_setup(found, subject, data, spec->keys[KEY_SEED].integer, run_spec_to_json(spec));
 }
 
 gboolean scenario_load(scenario *setup, GError **error)

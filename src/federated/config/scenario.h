@@ -12,7 +12,7 @@ typedef struct {
     const run_spec *spec;
 } grid_run;
 
-typedef struct {
+struct scenario {
     const char *name, *folder;
     const config_node *root, *testing;
     GPtrArray *entries;      /* The items of `runs`. */
@@ -20,21 +20,44 @@ typedef struct {
     node_arena *arena;
     data_store *store;
     GPtrArray *specs;
-} scenario;
+    scenario *parent; /* Unless NULL, it borrows all but its arena and specs from this one. */
+    gint n_users;     /* Its owner, and the scenarios derived from it. */
+};
+
+/* One with no entries, for settings that come from elsewhere. */
+scenario *scenario_new(const config *file, const suite_options *options);
+
+/* One for runs that are made while the suite runs, by one thread. It keeps `setup` alive. */
+scenario *scenario_derive(const scenario *setup);
 
 /* Checks every key but those under `testing`, and every value of every list. Loads no data. */
 scenario *scenario_read(const config *file, const suite_options *options, GError **error);
 void scenario_free(scenario *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scenario, scenario_free)
 
-/* The first entry with each list's first value. `dropped` is given what that leaves out, if anything. */
-const config_node *scenario_scalarize(scenario *setup, GString *dropped);
+/* The first entry with each list's first value. `dropped` is given what that leaves out, if anything, and
+ * `untested` the user's own code that only other entries run. */
+const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested);
+
+/* Sets the report's `setup` from such settings. */
+void scenario_describe_setup(const config_node *settings, findings *found);
 
 /* grid_run: each cell of the grid crossed with the entries, which vary fastest. Loads the data. */
 GArray *scenario_grid(scenario *setup, GError **error);
 
 /* A spec that the scenario owns. It gets its data from scenario_load, or sooner from data_store_bind. */
 run_spec *scenario_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error);
+
+/* The same, with its data. `error` may be NULL. */
+run_spec *scenario_bound_spec(scenario *setup, const config_node *settings, client_layout layout,
+                              GError **error);
+
+/* The settings with a key set to a whole number. */
+const config_node *scenario_with_number(scenario *setup, const config_node *settings, const char *key,
+                                        guint64 value);
+
+/* Takes a block from g_malloc, and returns it. */
+void *scenario_keep(scenario *setup, const void *block);
 
 /* Gives every spec its data. */
 gboolean scenario_load(scenario *setup, GError **error);

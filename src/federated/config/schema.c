@@ -1,13 +1,13 @@
 #include "config/schema.h"
 
-#include "federated/check.h"
+#include "federated/cases/case_plan.h"
 #include "federated/config/diff_settings.h"
 #include "federated/subjects/framework.h"
 #include "federated/suite.h"
 
 static const char *framework_name(size_t index)
 {
-    return all_frameworks[index] ? all_frameworks[index]->name : NULL;
+    return all_frameworks[index] ? all_frameworks[index]->base.name : NULL;
 }
 
 /* A command may have plugins and parameters of its own, so ours are offered and not enforced. */
@@ -64,11 +64,12 @@ static json_t *run_schema(void)
 void federated_schema(json_t *definitions)
 {
     json_t *run = run_schema(), *root = schema_map(NULL), *testing = schema_map(NULL),
-           *relation = schema_map(check_keys);
-    schema_set(relation, "compose", schema_list(schema_choice(check_keys[CHECK_RELATION].choices)));
+           *relation = schema_map(item_keys);
+    schema_set(relation, "compose", schema_list(schema_choice(item_keys[ITEM_RELATION].choices)));
     schema_set(relation, "values", schema_of_type("array"));
     schema_set(relation, "with", schema_of_type("object"));
     schema_set(testing, "metamorphic", schema_list(relation));
+    schema_set(testing, "skip", schema_either(schema_text(), schema_list(schema_text())));
     schema_set(testing, "differential", schema_map(diff_keys));
     const char *key;
     json_t *unused;

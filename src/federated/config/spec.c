@@ -73,6 +73,18 @@ const param_spec run_keys[N_KEYS + 1] = {
     IGNORED("fw_cache_path", PARAM_TEXT),
 };
 
+gboolean run_key_shapes_data(run_key key)
+{
+    return key == KEY_DATASET || key == KEY_DISTRIBUTION || key == KEY_CLIENTS || key == KEY_ROUNDS ||
+           key == KEY_DIRICHLET_ALPHA || key == KEY_CLASSES_PER_PARTITION || key == KEY_PARTITION_SEED ||
+           key == KEY_PARTITIONS || key == KEY_TEST_ROWS;
+}
+
+gboolean run_spec_can(const run_spec *spec, unsigned capabilities)
+{
+    return (spec->framework->base.capabilities & capabilities) == capabilities;
+}
+
 const config_node *run_spec_where(const run_spec *spec, run_key key)
 {
     return spec->keys[key].node ? spec->keys[key].node : spec->settings;
@@ -86,7 +98,7 @@ static gboolean resolve_choices(run_spec *spec, GError **error)
         param_value *value = &spec->keys[key];
         if (row->type != PARAM_TEXT || !row->choices || !value->node)
             continue;
-        const gboolean is_free = spec->framework->own_training;
+        const gboolean is_free = run_spec_can(spec, SUBJECT_OWNS_MODEL);
         value->integer =
             choose(value->node, row->name, row->choices, row->unsupported, is_free ? NULL : error);
         if (value->integer >= 0)
@@ -145,7 +157,7 @@ gboolean run_spec_find_metric(const run_spec *spec, const config_node *where, co
         *name = METRIC_MODEL;
         return TRUE;
     }
-    if (spec->framework->own_training)
+    if (run_spec_can(spec, SUBJECT_OWNS_MODEL))
         return TRUE;
     g_autofree const char **recorded = recorded_metrics(spec);
     const int index = find_name(*name, recorded);
@@ -181,7 +193,9 @@ run_spec *run_spec_read(const config_node *settings, client_layout layout, GErro
     *spec = (run_spec){ .settings = settings, .layout = layout };
     if (!params_read(run_keys, settings, NULL, "the config", spec->keys, error))
         return NULL;
-    spec->n_clients = layout.regrouped ? layout.regrouped : (size_t)spec->keys[KEY_CLIENTS].integer;
+    spec->n_clients = layout.regrouped ? layout.regrouped
+                      : layout.chosen  ? layout.chosen->n_clients
+                                       : (size_t)spec->keys[KEY_CLIENTS].integer;
     spec->n_rounds = spec->keys[KEY_ROUNDS].integer;
     const gboolean sound = framework_choose(spec, error) && resolve_choices(spec, error) &&
                            check_dataset(&spec->keys[KEY_DATASET], error) && plugins_read(spec, error) &&
@@ -200,7 +214,6 @@ void run_spec_free(run_spec *spec)
     g_free(spec->plugins);
     g_free(spec->clients);
     g_free(spec->pooled_rows);
-    g_free(spec->thinned_rows);
     g_free(spec);
 }
 
@@ -226,6 +239,8 @@ char *run_spec_identity(const run_spec *spec, gboolean with_rounds)
         json_object_del(keys, "num_rounds");
     json_object_set_new(
         keys, "layout",
-        json_pack("[ibb]", spec->layout.regrouped, spec->layout.reversed, spec->layout.thinned));
+        json_pack("[ibb]", spec->layout.regrouped, spec->layout.reversed, spec->layout.relabelled));
+    if (spec->layout.chosen)
+        json_object_set_new(keys, "chosen", json_integer((json_int_t)spec->layout.chosen->digest));
     return json_dumps(keys, JSON_COMPACT | JSON_SORT_KEYS);
 }

@@ -3,6 +3,7 @@
 
 #include "config/params.h"
 #include "data/images/image_data.h"
+#include "engine/subject.h"
 #include "nn/nn.h"
 
 /* A NULL-terminated list of texts. */
@@ -13,6 +14,7 @@
 
 typedef struct plugin plugin;
 typedef struct framework_def framework_def;
+typedef struct scenario scenario;
 
 /* The rows of `run_keys`. Those up to KEY_LAST_OF_GRID may be lists; the first varies slowest in a grid. */
 typedef enum {
@@ -49,12 +51,8 @@ typedef enum {
 
 extern const param_spec run_keys[N_KEYS + 1];
 
-/* Changes to who holds which rows. No config key names them; relations do. */
-typedef struct {
-    unsigned regrouped; /* Unless 0, the clients' rows are pooled and dealt out, unequally, to this many. */
-    gboolean reversed;  /* The clients come last to first, and keep their ids. */
-    gboolean thinned;   /* Each client has every other one of its rows, twice. */
-} client_layout;
+/* Whether the key bears on which rows there are, who holds them, or for how many rounds. */
+gboolean run_key_shapes_data(run_key key);
 
 typedef struct {
     unsigned id;
@@ -62,8 +60,31 @@ typedef struct {
     const uint32_t *rows; /* Into the training set. */
 } client;
 
+/* Clients that are given row by row, as those of a shrunk or a saved case are. One block, to free with
+ * g_free. */
+typedef struct {
+    const image_data *data;
+    size_t n_clients, n_rows;
+    uint32_t *rows; /* Each client's in turn. */
+    uint64_t digest;
+    client clients[];
+} client_choice;
+
+/* It has no clients yet, and room for this many. */
+client_choice *client_choice_new(const image_data *data, size_t n_clients, size_t n_rows);
+void client_choice_add(client_choice *chosen, unsigned id, const uint32_t *rows, size_t n_rows);
+
+/* Changes to who holds which rows. No config key names them; relations do. */
+typedef struct {
+    const client_choice *chosen; /* Unless NULL, these take the place of the data set and its shards. */
+    unsigned regrouped;  /* Unless 0, the clients' rows are pooled and dealt out, unequally, to this many. */
+    gboolean reversed;   /* The clients come last to first, and keep their ids. */
+    gboolean relabelled; /* Each training row has the label after its own. */
+} client_layout;
+
 typedef struct {
     const config_node *settings; /* The map that it was read from. */
+    const scenario *origin;      /* Which owns it, or NULL. */
     param_value keys[N_KEYS];
     const framework_def *framework;
     client_layout layout;
@@ -75,19 +96,21 @@ typedef struct {
 
     /* The rest is set by data_store_bind. */
     const image_data *data;
-    client *clients;       /* In the order to use. */
-    uint32_t *pooled_rows; /* Behind regrouped clients. */
-    uint32_t *thinned_rows;
+    client *clients;        /* In the order to use. */
+    uint32_t *pooled_rows;  /* Behind regrouped clients. */
     size_t n_training_rows; /* Of all the clients. */
     size_t n_test_rows;
     size_t batch_size;
-    nn_model model; /* Unless the framework is `command`, which has its own. */
+    nn_model model; /* Unless the subject has its own. */
 } run_spec;
 
 /* `settings` maps each key to one value, and must outlive the spec. */
 run_spec *run_spec_read(const config_node *settings, client_layout layout, GError **error);
 void run_spec_free(run_spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_spec, run_spec_free)
+
+/* Whether its framework has these capabilities. */
+gboolean run_spec_can(const run_spec *spec, unsigned capabilities);
 
 /* Where the key was written, or else the settings as a whole: the place for a message about it. */
 const config_node *run_spec_where(const run_spec *spec, run_key key);

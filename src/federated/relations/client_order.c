@@ -10,12 +10,13 @@ static void transform(pair_step *step, run_pair pair)
     }
 }
 
-const relation_def relation_client_order = {
-    .name = "client_order",
-    .summary = "The clients' order does not change the model.",
+const federated_relation relation_client_order = {
+    .base.name = "client_order",
+    .base.summary = "The clients' order does not change the model.",
+    .base.method = &compared_runs,
     .transform = transform,
     .rounds = 1,
-    .usual_cause =
+    .base.usual_cause =
         "state that leaks from one client to the next (a model or optimizer that is not copied, or one "
         "random stream for all clients), or buffers taken from the first client and not averaged",
 };

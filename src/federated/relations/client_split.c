@@ -17,7 +17,7 @@ static void regroup(pair_step *step, variant *side, unsigned n_clients)
 static double kink_allowance(const run_spec *spec)
 {
     const double row_gradient = 0.25; /* At most, for a hidden weight of our models in their first rounds. */
-    return spec->framework->own_training
+    return run_spec_can(spec, SUBJECT_OWNS_MODEL)
                ? 0
                : spec->keys[KEY_RATE].real * row_gradient / (double)spec->n_training_rows;
 }
@@ -36,12 +36,13 @@ static void transform(pair_step *step, run_pair pair)
     }
 }
 
-const relation_def relation_client_split = {
-    .name = "client_split",
-    .summary = "With full batches and SGD, the same rows give the same model on one client as on four.",
+const federated_relation relation_client_split = {
+    .base.name = "client_split",
+    .base.summary = "With full batches and SGD, the same rows give the same model on one client as on four.",
+    .base.method = &compared_runs,
     .transform = transform,
     .rounds = 2,
-    .usual_cause =
+    .base.usual_cause =
         "a mean that does not weigh clients by their rows (it counts batches, ignores sizes or assumes a "
         "number of clients), or a client that starts from the last one's model",
 };

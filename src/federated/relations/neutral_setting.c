@@ -27,7 +27,7 @@ static void neutralize(pair_step *step, run_pair pair, const plugin *self)
                                reason);
         return;
     }
-    node_arena *arena = step->setup->arena;
+    node_arena *arena = step->arena;
     const config_node *params = node_get(self->node, "params");
     for (const char *const *item = self->def->neutral; *item; item += 2)
         params = node_with(arena, params, item[0], *item[1] ? STEP_VALUE(step, "%s", item[1]) : NULL);
@@ -42,7 +42,7 @@ static void neutralize_every_known(pair_step *step, run_pair pair)
     for (plugin_kind kind = PLUGIN_ATTACK; kind <= PLUGIN_DEFENSE; kind++)
         for (const plugin_def *const *def = plugin_registry(kind); *def; def++) {
             const config_node *entry =
-                node_with(step->setup->arena, NULL, "name", STEP_VALUE(step, "%s", (*def)->name));
+                node_with(step->arena, NULL, "name", STEP_VALUE(step, "%s", (*def)->name));
             if (!why_not(*def, step->spec))
                 neutralize(step, pair,
                            &(plugin){ .kind = kind, .def = *def, .name = (*def)->name, .node = entry });
@@ -56,11 +56,11 @@ static void transform(pair_step *step, run_pair pair)
         step_set(step, &pair.source, *key, NULL);
         step_set(step, &pair.followup, *key, NULL);
     }
-    pair.control.settings = NULL;
+    pair.reference.settings = NULL;
     const guint n_before = step->pairs->len;
     for (size_t i = 0; i < spec->n_plugins; i++)
         neutralize(step, pair, &spec->plugins[i]);
-    if (!spec->n_plugins && spec->framework->in_process)
+    if (!spec->n_plugins && run_spec_can(spec, SUBJECT_BUILT_IN))
         neutralize_every_known(step, pair);
     if (step->pairs->len == n_before)
         step_skip(step, "%s",
@@ -70,16 +70,17 @@ static void transform(pair_step *step, run_pair pair)
                         "and values: [off, neutral]");
 }
 
-const relation_def relation_neutral_setting = {
-    .name = "neutral_setting",
-    .summary = "An attack, defense or setting at its do-nothing value gives the model of none.",
+const federated_relation relation_neutral_setting = {
+    .base.name = "neutral_setting",
+    .base.summary = "An attack, defense or setting at its do-nothing value gives the model of none.",
+    .base.method = &compared_runs,
     .sweeps = TRUE,
     .rule = RULE_EXACTLY_EQUAL,
     .on_model = TRUE,
     .neutralizes = TRUE,
     .transform = transform,
     .rounds = 1,
-    .usual_cause =
+    .base.usual_cause =
         "a second code path that does more or less than the plain one, such as a server optimizer that "
         "skips buffers, or gradients that accumulate through an alias",
 };

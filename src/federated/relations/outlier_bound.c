@@ -30,7 +30,7 @@ static unsigned middle_client(const run_spec *spec)
 
 static void add_outlier(pair_step *step, variant *side, const char *offset)
 {
-    node_arena *arena = step->setup->arena;
+    node_arena *arena = step->arena;
     const config_node *entry = node_with(arena, NULL, "name", STEP_VALUE(step, "outlier"));
     entry =
         node_with(arena, entry, "params", node_with(arena, NULL, "offset", STEP_VALUE(step, "%s", offset)));
@@ -55,22 +55,23 @@ static void transform(pair_step *step, run_pair pair)
     add_outlier(step, &pair.source, "1e3");
     add_outlier(step, &pair.followup, "1e6");
     /* A command that does not know this attack would pass by ignoring it. */
-    if (step->spec->framework->own_training) {
-        pair.control = pair.followup;
-        step_set(step, &pair.control, "defenses", NULL);
+    if (run_spec_can(step->spec, SUBJECT_OWNS_MODEL)) {
+        pair.reference = pair.followup;
+        step_set(step, &pair.reference, "defenses", NULL);
     }
     step_emit(step, pair, "outlier at 1e3", "outlier at 1e6");
 }
 
-const relation_def relation_outlier_bound = {
-    .name = "outlier_bound",
-    .summary = "Under a robust rule, the size of one outlier does not change the model.",
+const federated_relation relation_outlier_bound = {
+    .base.name = "outlier_bound",
+    .base.summary = "Under a robust rule, the size of one outlier does not change the model.",
+    .base.method = &compared_runs,
     .sweeps = TRUE,
     .rule = RULE_EXACTLY_EQUAL,
     .on_model = TRUE,
     .transform = transform,
     .rounds = 1,
-    .usual_cause =
+    .base.usual_cause =
         "a robust rule that lets the outlier through: it sorts by the wrong key, trims too few, or falls "
         "back on the mean",
 };

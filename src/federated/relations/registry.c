@@ -13,9 +13,10 @@
     ROW(relation_client_split) \
     ROW(relation_neutral_setting) \
     ROW(relation_secagg_matches_plain) \
-    ROW(relation_outlier_bound)
+    ROW(relation_outlier_bound) \
+    ROW(relation_learns)
 
-#define DECLARE(def) extern const relation_def def;
+#define DECLARE(def) extern const federated_relation def;
 #define ADDRESS(def) &def,
 ROWS(DECLARE)
-const relation_def *const all_federated_relations[] = { ROWS(ADDRESS) NULL };
+const federated_relation *const all_federated_relations[] = { ROWS(ADDRESS) NULL };

@@ -2,7 +2,7 @@
  * others make pairs of runs that should end in the same model, and can be chained. */
 #pragma once
 
-#include "engine/rules.h"
+#include "engine/series.h"
 #include "federated/config/scenario.h"
 #include "federated/simulator/plugin.h"
 
@@ -17,14 +17,14 @@ typedef struct {
     variant source, followup;
     const char *source_label, *followup_label; /* NULL until a step has something to say. */
     double allowance; /* What honest rounding may add to a weight's difference in one round. */
-    /* Unless its settings are NULL, a run that must differ from the source: else the change never took hold.
-     */
-    variant control;
+    /* Unless its settings are NULL, a run that must differ from the source, to show that the change took
+     * hold. */
+    variant reference;
 } run_pair;
 
 /* One relation's turn at one pair. */
 typedef struct {
-    scenario *setup;
+    node_arena *arena;
     const config_node *near; /* Where the relation was written. */
     const run_spec *spec;    /* The follow-up so far, with its data. */
     GArray *pairs;           /* run_pair: what the turn makes of it. */
@@ -33,7 +33,7 @@ typedef struct {
 } pair_step;
 
 typedef struct {
-    const char *name, *summary;
+    relation_def base;
 
     /* As a sweep. A relation that has a transform too is a sweep only when it is given a parameter. */
     gboolean sweeps;
@@ -49,11 +49,12 @@ typedef struct {
 
     void (*transform)(pair_step *step, run_pair pair);
     unsigned rounds; /* Of such a pair; 0 keeps the config's. */
+} federated_relation;
 
-    const char *usual_cause; /* Of a failure. */
-} relation_def;
+/* The method of all but `learns`: see cases/compared_runs.h. */
+extern const case_method compared_runs;
 
-extern const relation_def *const all_federated_relations[]; /* Ends with NULL. */
+extern const federated_relation *const all_federated_relations[]; /* Ends with NULL. */
 
 /* ---- For transforms ---- */
 
@@ -67,7 +68,7 @@ gboolean step_requires(pair_step *step, run_property property);
 void step_set(pair_step *step, variant *side, const char *key, const config_node *value);
 
 /* A scalar node for that. */
-#define STEP_VALUE(step, ...) node_scalar((step)->setup->arena, (step)->near, __VA_ARGS__)
+#define STEP_VALUE(step, ...) node_scalar((step)->arena, (step)->near, __VA_ARGS__)
 
 /* The sum of the masking defenses' rounding bounds. */
 double masking_rounding_bound(const run_spec *spec);

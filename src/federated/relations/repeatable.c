@@ -6,10 +6,12 @@ static void transform(pair_step *step, run_pair pair)
     step_emit(step, pair, "first run", "second run");
 }
 
-const relation_def relation_repeatable = {
-    .name = "repeatable",
-    .summary = "A second run gives the same bits.",
+const federated_relation relation_repeatable = {
+    .base.name = "repeatable",
+    .base.summary = "A second run gives the same bits.",
+    .base.method = &compared_runs,
     .exact = TRUE,
     .transform = transform,
-    .usual_cause = "a generator that ignores the seed, or updates added up in the order in which they arrive",
+    .base.usual_cause =
+        "a generator that ignores the seed, or updates added up in the order in which they arrive",
 };

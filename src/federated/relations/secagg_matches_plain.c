@@ -7,7 +7,7 @@ static void transform(pair_step *step, run_pair pair)
     for (size_t i = spec->n_plugins; i-- > 0;)
         if (plugin_is_masking(&spec->plugins[i]) &&
             plugin_position(&spec->plugins[i], spec) < node_count(plain))
-            plain = node_with_item(step->setup->arena, plain, plugin_position(&spec->plugins[i], spec), NULL);
+            plain = node_with_item(step->arena, plain, plugin_position(&spec->plugins[i], spec), NULL);
     if (plain == all) {
         step_skip(step,
                   "the run has neither secure_aggregation nor mpc_aggregation; for masking of your own, give "
@@ -20,16 +20,17 @@ static void transform(pair_step *step, run_pair pair)
     step_emit(step, pair, "no masking", "masking");
 }
 
-const relation_def relation_secagg_matches_plain = {
-    .name = "secagg_matches_plain",
-    .summary = "Masking gives the plain mean's model, within its quantization.",
+const federated_relation relation_secagg_matches_plain = {
+    .base.name = "secagg_matches_plain",
+    .base.summary = "Masking gives the plain mean's model, within its quantization.",
+    .base.method = &compared_runs,
     .sweeps = TRUE,
     .rule = RULE_EXACTLY_EQUAL,
     .on_model = TRUE,
     .about_masks = TRUE,
     .transform = transform,
     .rounds = 1,
-    .usual_cause =
+    .base.usual_cause =
         "a sum that overflows its ring, decoding that assumes a number of clients, or a rule that is "
         "applied to masked uploads",
 };

@@ -33,7 +33,7 @@ gboolean step_requires(pair_step *step, run_property property)
 
 void step_set(pair_step *step, variant *side, const char *key, const config_node *value)
 {
-    side->settings = node_with(step->setup->arena, side->settings, key, value);
+    side->settings = node_with(step->arena, side->settings, key, value);
 }
 
 double masking_rounding_bound(const run_spec *spec)

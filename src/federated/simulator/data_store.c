@@ -1,6 +1,7 @@
 #include "federated/simulator/data_store.h"
 
 #include <libdeflate.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/files.h"
@@ -12,7 +13,8 @@ struct data_store {
     thread_pool *pool;
     progress *bar;
     fingerprint *inputs;
-    GHashTable *images, *partitions;
+    pthread_mutex_t lock;
+    GHashTable *images, *partitions, *relabelled;
 };
 
 data_store *data_store_new(const char *folder, const suite_options *options)
@@ -23,6 +25,8 @@ data_store *data_store_new(const char *folder, const suite_options *options)
         .pool = options->pool,
         .bar = options->bar,
         .inputs = options->inputs,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .relabelled = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_data_free),
         .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)partition_free),
     };
@@ -33,6 +37,7 @@ void data_store_free(data_store *store)
 {
     g_hash_table_unref(store->images);
     g_hash_table_unref(store->partitions);
+    g_hash_table_unref(store->relabelled);
     g_free(store->folder);
     g_free(store);
 }
@@ -123,28 +128,35 @@ static void regroup(run_spec *spec, const uint32_t *rows)
     }
 }
 
-static void thin(run_spec *spec)
+client_choice *client_choice_new(const image_data *data, size_t n_clients, size_t n_rows)
 {
-    uint32_t *rows = spec->thinned_rows = g_new(uint32_t, spec->n_training_rows);
-    for (client *holder = spec->clients; holder != spec->clients + spec->n_clients; holder++) {
-        for (size_t i = 0; i < holder->n_rows; i++)
-            rows[i] = holder->rows[i - i % 2];
-        holder->rows = rows;
-        rows += holder->n_rows;
-    }
+    client_choice *chosen =
+        g_malloc0(sizeof *chosen + n_clients * sizeof(client) + n_rows * sizeof(uint32_t));
+    chosen->data = data;
+    chosen->rows = (uint32_t *)(chosen->clients + n_clients);
+    return chosen;
 }
 
+void client_choice_add(client_choice *chosen, unsigned id, const uint32_t *rows, size_t n_rows)
+{
+    chosen->clients[chosen->n_clients++] =
+        (client){ id, n_rows, memcpy(chosen->rows + chosen->n_rows, rows, n_rows * sizeof *rows) };
+    chosen->n_rows += n_rows;
+    chosen->digest = hash_digest(chosen->digest + id, rows, n_rows * sizeof *rows);
+}
+
+/* `shards` is NULL for clients that were chosen. */
 static void deal_rows(run_spec *spec, const partition *shards)
 {
-    spec->n_training_rows = shards->starts[spec->keys[KEY_CLIENTS].integer];
+    const client_choice *chosen = spec->layout.chosen;
+    spec->n_training_rows = shards ? shards->starts[spec->keys[KEY_CLIENTS].integer] : chosen->n_rows;
     spec->clients = g_new(client, spec->n_clients);
     if (spec->layout.regrouped)
-        regroup(spec, shards->rows);
+        regroup(spec, shards ? shards->rows : chosen->rows);
     for (size_t k = 0; !spec->layout.regrouped && k < spec->n_clients; k++)
-        spec->clients[k] =
-            (client){ k, shards->starts[k + 1] - shards->starts[k], shards->rows + shards->starts[k] };
-    if (spec->layout.thinned)
-        thin(spec);
+        spec->clients[k] = shards ? (client){ k, shards->starts[k + 1] - shards->starts[k],
+                                              shards->rows + shards->starts[k] }
+                                  : chosen->clients[k];
     for (size_t k = 0; spec->layout.reversed && k < spec->n_clients / 2; k++) {
         const client first = spec->clients[k];
         spec->clients[k] = spec->clients[spec->n_clients - 1 - k];
@@ -152,10 +164,29 @@ static void deal_rows(run_spec *spec, const partition *shards)
     }
 }
 
-gboolean data_store_bind(data_store *store, run_spec *spec, GError **error)
+/* It shares the original's pixels and test rows. */
+static const image_data *relabel(data_store *store, const image_data *data)
 {
-    if (spec->clients)
+    image_data *other = g_hash_table_lookup(store->relabelled, data);
+    if (other)
+        return other;
+    other = g_malloc(sizeof *other + data->train.n_rows * sizeof(uint32_t));
+    uint32_t *labels = (uint32_t *)(other + 1);
+    for (size_t row = 0; row < data->train.n_rows; row++)
+        labels[row] = (data->train.labels[row] + 1) % data->classes;
+    *other = *data;
+    other->train.labels = labels;
+    g_hash_table_insert(store->relabelled, (void *)data, other);
+    return other;
+}
+
+static gboolean bind_clients(data_store *store, run_spec *spec, GError **error)
+{
+    if (spec->layout.chosen) {
+        spec->data = spec->layout.chosen->data;
+        deal_rows(spec, NULL);
         return TRUE;
+    }
     if (spec->keys[KEY_CLIENTS].integer > spec->keys[KEY_PARTITIONS].integer)
         return FAIL_AT(
             run_spec_where(spec, spec->keys[KEY_CLIENTS].node ? KEY_CLIENTS : KEY_PARTITIONS), error,
@@ -166,9 +197,23 @@ gboolean data_store_bind(data_store *store, run_spec *spec, GError **error)
     if (!shards)
         return FALSE;
     deal_rows(spec, shards);
+    return TRUE;
+}
+
+gboolean data_store_bind(data_store *store, run_spec *spec, GError **error)
+{
+    if (spec->clients)
+        return TRUE;
+    pthread_mutex_lock(&store->lock);
+    const gboolean has_clients = bind_clients(store, spec, error);
+    if (has_clients && spec->layout.relabelled)
+        spec->data = relabel(store, spec->data);
+    pthread_mutex_unlock(&store->lock);
+    if (!has_clients)
+        return FALSE;
     spec->n_test_rows = MIN(spec->data->test.n_rows, (size_t)spec->keys[KEY_TEST_ROWS].integer);
     spec->batch_size = spec->keys[KEY_BATCH_SIZE].integer;
-    if (spec->framework->own_training)
+    if (run_spec_can(spec, SUBJECT_OWNS_MODEL))
         return TRUE;
     spec->model = nn_model_describe(spec->keys[KEY_MODEL].integer, spec->data->channels, spec->data->classes);
     for (plugin *each = spec->plugins; each != spec->plugins + spec->n_plugins; each++)

@@ -10,5 +10,6 @@ typedef struct data_store data_store;
 data_store *data_store_new(const char *folder, const suite_options *options);
 void data_store_free(data_store *store);
 
-/* Gives the spec its data, clients and model, unless it has them. The store must outlive it. */
+/* Gives the spec its data, clients and model, unless it has them. The store must outlive it. Threads may call
+ * it at once. */
 gboolean data_store_bind(data_store *store, run_spec *spec, GError **error);

@@ -69,7 +69,7 @@ nn_workspace *federation_workspace(const federation *run, unsigned thread)
 
 double federation_round_cost(const run_spec *spec)
 {
-    const double per_row = spec->framework->own_training ? 1e6 : 3 * spec->model.multiply_adds;
+    const double per_row = run_spec_can(spec, SUBJECT_OWNS_MODEL) ? 1e6 : 3 * spec->model.multiply_adds;
     return per_row * (double)spec->n_training_rows * spec->keys[KEY_EPOCHS].real;
 }
 
@@ -192,13 +192,13 @@ void federation_note_masking_flaw(federation *run, gboolean spoils, const char *
     run->masking_spoilt = spoils;
 }
 
-GBytes *federation_finish(federation *run, GError *failure, GError **error)
+output_writer *federation_finish(federation *run, GError *failure, GError **error)
 {
     if (failure && !g_error_matches(failure, INSTAR_ERROR, ERROR_SUBJECT)) {
         g_propagate_error(error, failure);
         return NULL;
     }
-    GBytes *bytes = result_writer_finish(run->result, failure ? failure->message : NULL);
+    output_writer *output = result_writer_finish(run->result, failure ? failure->message : NULL);
     g_clear_error(&failure);
-    return bytes;
+    return output;
 }

@@ -80,7 +80,7 @@ void federation_end_round(federation *run);
 
 /* The run's result. `failure` may be NULL; it is taken. One of ERROR_SUBJECT goes into the result, which
  * keeps the earlier rounds; any other is passed on. */
-GBytes *federation_finish(federation *run, GError *failure, GError **error);
+output_writer *federation_finish(federation *run, GError *failure, GError **error);
 
 /* The thread's scratch space. Hold it only within one task of the pool. */
 nn_workspace *federation_workspace(const federation *run, unsigned thread);

@@ -126,7 +126,7 @@ static gboolean is_read(const federation *run)
 static void take_snapshot(federation *run)
 {
     snapshot model = { .metrics = run->latest_metrics,
-                       .weights = { .values = run->global, .count = run->n_weights },
+                       .weights = { run->global, run->n_weights, ITEMS_FLOAT32 },
                        .masking_flaw = run->masking_flaw,
                        .masking_spoilt = run->masking_spoilt };
     for (size_t i = 0; i < run->n_weights; i++)

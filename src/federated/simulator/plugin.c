@@ -93,7 +93,7 @@ static gboolean read_plugin(plugin *self, const run_spec *spec, GError **error)
     if (!name || name->kind != NODE_SCALAR)
         return FAIL_AT(self->node, error, "this %s needs a name; 'instar list' shows them", kind);
 
-    const gboolean unchecked = spec->framework->own_training;
+    const gboolean unchecked = run_spec_can(spec, SUBJECT_OWNS_MODEL);
     const int index = choose(name, kind, kinds[self->kind].choices, kinds[self->kind].unsupported,
                              unchecked ? NULL : error);
     self->def = index < 0 ? NULL : kinds[self->kind].registry[index];
@@ -153,7 +153,8 @@ json_t *plugins_to_json(const run_spec *spec, plugin_kind kind)
     json_t *list = json_array();
     for (size_t i = 0; i < spec->n_plugins; i++)
         if (spec->plugins[i].kind == kind)
-            json_array_append_new(list, plugin_to_json(&spec->plugins[i], spec->framework->own_training));
+            json_array_append_new(list,
+                                  plugin_to_json(&spec->plugins[i], run_spec_can(spec, SUBJECT_OWNS_MODEL)));
     return list;
 }
 

@@ -1,50 +1,24 @@
 #include "federated/subjects/adapter.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "exec/worker_pool.h"
 #include "federated/subjects/adapter_calls.h"
 
-typedef struct {
-    const char *python_adapter;
-    unsigned n_threads, max_workers;
-    pthread_mutex_t lock; /* Guards the next field. */
-    worker_pool *workers; /* Made by the first run, which brings the working folder and the memory limit. */
-} framework_adapter;
-
-void *framework_adapter_open(const char *python_adapter, adapter_workers workers, unsigned n_threads)
+void framework_adapter_start(test_subject *self, const char *python_adapter, adapter_workers workers)
 {
-    framework_adapter *adapter = g_new(framework_adapter, 1);
-    *adapter = (framework_adapter){ .python_adapter = python_adapter,
-                                    .n_threads = n_threads,
-                                    .max_workers = workers == ADAPTER_ONE_WORKER ? 1 : n_threads };
-    pthread_mutex_init(&adapter->lock, NULL);
-    return adapter;
+    self->state = worker_pool_new(&(worker_pool_options){
+        .name = self->def->name,
+        .program.python_adapter = python_adapter,
+        .folder = self->folder,
+        .memory_limit = self->options->memory_limit,
+        .max_workers = workers == ADAPTER_ONE_WORKER ? 1 : subject_n_threads(self),
+    });
 }
 
-void framework_adapter_close(void *state)
+void framework_adapter_stop(test_subject *self)
 {
-    framework_adapter *adapter = state;
-    worker_pool_free(adapter->workers);
-    pthread_mutex_destroy(&adapter->lock);
-    g_free(adapter);
-}
-
-static worker *take_worker(const run_spec *spec, const framework_setting *setting, GError **error)
-{
-    framework_adapter *adapter = setting->state;
-    pthread_mutex_lock(&adapter->lock);
-    if (!adapter->workers)
-        adapter->workers = worker_pool_new(&(worker_pool_options){
-            .name = spec->framework->name,
-            .program.python_adapter = adapter->python_adapter,
-            .folder = setting->folder,
-            .memory_limit = setting->memory_limit,
-            .max_workers = adapter->max_workers,
-        });
-    pthread_mutex_unlock(&adapter->lock);
-    return worker_pool_take(adapter->workers, error);
+    worker_pool_free(self->state);
 }
 
 static GString *train_request(const federation *run, unsigned n_threads)
@@ -72,7 +46,7 @@ static GString *train_request(const federation *run, unsigned n_threads)
 static gboolean fail_timed_out(const federation *run, double timeout, GError **error)
 {
     return FAIL(error, ERROR_TIMEOUT, "'%s' timed out in round %u: the run did not end within %g s",
-                run->spec->framework->name, run->round, timeout);
+                run->spec->framework->base.name, run->round, timeout);
 }
 
 /* Passes on an error of worker_ask, and adds the round that timed out or the config's line that is wrong. */
@@ -87,13 +61,12 @@ static gboolean fail_with_context(const federation *run, double timeout, const G
 }
 
 /* Asks the worker to train, and answers its calls until the run ends. One timeout covers them all. */
-static gboolean train(worker *trainer, adapter_calls *calls, const framework_setting *setting, GError **error)
+static gboolean train(worker *trainer, adapter_calls *calls, const test_subject *subject, GError **error)
 {
-    const framework_adapter *adapter = setting->state;
     const federation *run = calls->run;
-    const double timeout = framework_timeout(setting, run->spec);
+    const double timeout = subject_timeout(subject, run->spec->keys[KEY_TIMEOUT].real);
     g_autoptr(GTimer) clock = g_timer_new();
-    g_autoptr(GString) message = train_request(run, adapter->n_threads);
+    g_autoptr(GString) message = train_request(run, subject_n_threads(subject));
     g_autoptr(GString) answer = g_string_new(NULL);
     double left;
     while ((left = timeout - g_timer_elapsed(clock, NULL)) > 0) {
@@ -112,14 +85,14 @@ static gboolean train(worker *trainer, adapter_calls *calls, const framework_set
     return fail_timed_out(run, timeout, error);
 }
 
-GBytes *framework_adapter_run(const run_request *request, const framework_setting *setting,
-                              run_context *context, GError **error)
+output_writer *framework_adapter_run(test_subject *self, const test_input *input, run_context *context,
+                                     GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(worker) trainer = take_worker(request->spec, setting, &failure);
-    g_autoptr(federation) run = federation_new(request, context->executor->pool);
+    g_autoptr(worker) trainer = worker_pool_take(self->state, &failure);
+    g_autoptr(federation) run = federation_new((const run_request *)input, context->executor->pool);
     g_auto(adapter_calls) calls = { .run = run, .context = context };
     if (trainer)
-        train(trainer, &calls, setting, &failure);
+        train(trainer, &calls, self, &failure);
     return federation_finish(run, failure, error);
 }

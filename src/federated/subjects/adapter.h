@@ -12,9 +12,9 @@ typedef enum {
     ADAPTER_ONE_WORKER, /* For a runtime that uses all the jobs itself. The runs then take turns. */
 } adapter_workers;
 
-/* These serve as a framework's `open`, `close` and `run`. `python_adapter` names a folder of
- * python/instar/adapters, and must outlive the state. */
-void *framework_adapter_open(const char *python_adapter, adapter_workers workers, unsigned n_threads);
-void framework_adapter_close(void *state);
-GBytes *framework_adapter_run(const run_request *request, const framework_setting *setting,
-                              run_context *context, GError **error);
+/* These serve as a framework's `start`, `stop` and `run`. `python_adapter` names a folder of
+ * python/instar/adapters. */
+void framework_adapter_start(test_subject *self, const char *python_adapter, adapter_workers workers);
+void framework_adapter_stop(test_subject *self);
+output_writer *framework_adapter_run(test_subject *self, const test_input *input, run_context *context,
+                                     GError **error);

@@ -101,7 +101,7 @@ static gboolean end_round(adapter_calls *calls, const char *weights, GError **er
         return FAIL(
             error, ERROR_SUBJECT,
             "'%s' ended round %u without any client's upload; every round must train at least one client",
-            calls->run->spec->framework->name, calls->run->round);
+            calls->run->spec->framework->base.name, calls->run->round);
     calls->has_upload = FALSE;
     memcpy(calls->run->global, weights, weight_bytes(calls->run));
     federation_end_round(calls->run);
@@ -128,8 +128,8 @@ static uint32_t read_number(const protocol_reply *call, size_t index)
 
 static gboolean refuse_call(const federation *run, GError **error)
 {
-    return FAIL(error, ERROR_SUBJECT, "'%s' sent a garbled message in round %u", run->spec->framework->name,
-                run->round);
+    return FAIL(error, ERROR_SUBJECT, "'%s' sent a garbled message in round %u",
+                run->spec->framework->base.name, run->round);
 }
 
 gboolean adapter_calls_answer(adapter_calls *calls, const protocol_reply *call, GString *answer,

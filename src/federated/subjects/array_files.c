@@ -62,7 +62,7 @@ static json_t *write_rows(const array_files *files, const image_data *data, cons
 json_t *array_files_get(array_files *files, const image_data *data, const image_set *set,
                         const uint32_t *rows, size_t n_rows, GError **error)
 {
-    g_autofree char *key = g_strdup_printf("%p %zu %s", (const void *)set, n_rows,
+    g_autofree char *key = g_strdup_printf("%p %zu %s", (const void *)set->labels, n_rows,
                                            rows ? hash_sha256(rows, n_rows * sizeof *rows).hex : "");
     pthread_mutex_lock(&files->lock);
     json_t *paths = g_hash_table_lookup(files->paths_by_rows, key);

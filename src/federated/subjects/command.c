@@ -13,7 +13,7 @@ typedef struct {
     atomic_bool one_at_a_time;
 } command_state;
 
-static gboolean check(const run_spec *spec, GError **error)
+static gboolean check_command(const run_spec *spec, GError **error)
 {
     const config_node *node = spec->keys[KEY_COMMAND].node;
     if (!node)
@@ -51,8 +51,8 @@ static json_t *describe_run(const run_spec *spec, array_files *files, GError **e
 }
 
 /* Sets *strayed if the weights lie outside the run's own folder. */
-static GBytes *run_once(const run_request *request, const framework_setting *setting,
-                        const json_t *description, gboolean *strayed, GError **error)
+static output_writer *run_once(const test_subject *self, const run_request *request,
+                               const json_t *description, gboolean *strayed, GError **error)
 {
     const run_spec *spec = request->spec;
     g_autoptr(scratch_folder) scratch = scratch_new(error);
@@ -64,14 +64,14 @@ static GBytes *run_once(const run_request *request, const framework_setting *set
     g_auto(GStrv) argv = process_fill_placeholders((const char *const *)written,
                                                    NAMES("{spec}", spec_path, "{result}", result_path));
     const process_options options = { .argv = (const char *const *)argv,
-                                      .folder = setting->folder,
+                                      .folder = self->folder,
                                       .scratch = scratch->path,
-                                      .memory_limit = setting->memory_limit,
+                                      .memory_limit = self->options->memory_limit,
                                       .answer_file = result_path,
                                       .answer_limit = COMMAND_RESULT_MAX_BYTES };
     g_autoptr(result_writer) writer = result_writer_new(request->with_weights);
     if (!json_write_file(spec_path, description, error) ||
-        !process_run(&options, framework_timeout(setting, spec), NULL, error))
+        !process_run(&options, subject_timeout(self, spec->keys[KEY_TIMEOUT].real), NULL, error))
         return NULL;
 
     g_autoptr(GError) flaw = NULL;
@@ -79,35 +79,35 @@ static GBytes *run_once(const run_request *request, const framework_setting *set
     const char *weights_path = json_string_value(json_object_get(answer, "weights"));
     *strayed = weights_path && !g_str_has_prefix(weights_path, scratch->path);
     const gboolean sound =
-        answer && command_result_collect(answer, setting->folder, spec->n_rounds, writer, &flaw);
+        answer && command_result_collect(answer, self->folder, spec->n_rounds, writer, &flaw);
     return result_writer_finish(writer, sound ? NULL : flaw->message);
 }
 
 /* A program that saves its weights under a fixed name would overwrite those of a run beside it, and two
  * models would then look equal. Such a run is done again alone, and so are all later ones. */
-static GBytes *run(const run_request *request, const framework_setting *setting, run_context *context,
-                   GError **error)
+static output_writer *run(test_subject *self, const test_input *input, run_context *context, GError **error)
 {
-    command_state *state = setting->state;
+    const run_request *request = (const run_request *)input;
+    command_state *state = self->state;
     g_autoptr(json_t) description = describe_run(request->spec, state->files, error);
     if (!description)
         return NULL;
     gboolean strayed = FALSE;
     if (!state->one_at_a_time && thread_pool_size(context->executor->pool) > 1) {
         pthread_rwlock_rdlock(&state->turn);
-        GBytes *result = run_once(request, setting, description, &strayed, error);
+        output_writer *result = run_once(self, request, description, &strayed, error);
         pthread_rwlock_unlock(&state->turn);
         if (!strayed)
             return result;
-        g_bytes_unref(result);
+        g_byte_array_unref(result);
         state->one_at_a_time = TRUE;
     }
     pthread_rwlock_wrlock(&state->turn);
-    GBytes *result = run_once(request, setting, description, &strayed, error);
+    output_writer *result = run_once(self, request, description, &strayed, error);
     pthread_rwlock_unlock(&state->turn);
     if (!strayed || !context->executor->ranks)
         return result;
-    g_bytes_unref(result);
+    g_byte_array_unref(result);
     node_set_error(
         request->spec->keys[KEY_COMMAND].node, error,
         "under MPI, the command must save its weights in {result}'s folder, or ranks would overwrite "
@@ -115,27 +115,34 @@ static GBytes *run(const run_request *request, const framework_setting *setting,
     return NULL;
 }
 
-static void *open_state(unsigned n_threads, GError **error)
+static const config_node *users_code(const run_spec *spec)
 {
-    (void)n_threads;
-    const command_state state = { array_files_new(error), PTHREAD_RWLOCK_INITIALIZER, FALSE };
-    return state.files ? g_memdup2(&state, sizeof state) : NULL;
+    return spec->keys[KEY_COMMAND].node;
 }
 
-static void close_state(void *state)
+static gboolean start(test_subject *self, GError **error)
 {
-    array_files_free(((command_state *)state)->files);
-    g_free(state);
+    const command_state state = { array_files_new(error), PTHREAD_RWLOCK_INITIALIZER, FALSE };
+    self->state = state.files ? g_memdup2(&state, sizeof state) : NULL;
+    return self->state != NULL;
+}
+
+static void stop(test_subject *self)
+{
+    if (self->state)
+        array_files_free(((command_state *)self->state)->files);
+    g_free(self->state);
 }
 
 const framework_def framework_command = {
-    .name = "command",
-    .summary = "Your own program, which reads {spec} and writes {result}.",
-    .own_training = TRUE,
+    .base.name = "command",
+    .base.summary = "Your own program, which reads {spec} and writes {result}.",
+    .base.capabilities = SUBJECT_OWNS_MODEL,
     .takes_command = TRUE,
     .takes_params = TRUE,
-    .check = check,
-    .open = open_state,
-    .close = close_state,
-    .run = run,
+    .check = check_command,
+    .users_code = users_code,
+    .base.start = start,
+    .base.stop = stop,
+    .base.run = run,
 };

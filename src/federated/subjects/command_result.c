@@ -36,7 +36,7 @@ json_t *command_result_read(const char *path, GError **error)
 }
 
 /* In the file's own precision, so that model_sha256 is the hash of the weights as they were saved. */
-static void *read_weights(const json_t *path, const char *folder, weight_vector *out, GError **error)
+static void *read_weights(const json_t *path, const char *folder, output_array *out, GError **error)
 {
     g_autofree char *file = json_is_string(path) ? files_resolve(folder, json_string_value(path)) : NULL;
     g_autoptr(npy_array) array =
@@ -52,13 +52,14 @@ static void *read_weights(const json_t *path, const char *folder, weight_vector 
     }
     g_autofree double *wide = g_new(double, array->n_items);
     npy_to_double(array, 0, array->n_items, wide);
-    *out = (weight_vector){ wide, array->n_items, array->item_size > sizeof(float) };
-    if (out->is_double)
+    *out = (output_array){ wide, array->n_items,
+                           array->item_size > sizeof(float) ? ITEMS_FLOAT64 : ITEMS_FLOAT32 };
+    if (out->type == ITEMS_FLOAT64)
         return g_steal_pointer(&wide);
     float *narrow = g_new(float, array->n_items);
     for (size_t i = 0; i < array->n_items; i++)
         narrow[i] = (float)wide[i];
-    out->values = narrow;
+    out->items = narrow;
     return narrow;
 }
 
@@ -87,7 +88,7 @@ gboolean command_result_collect(const json_t *answer, const char *folder, unsign
         return FALSE;
     /* We do not know its initial weights, but a model of zeros has not been trained. */
     size_t n_zeros = 0;
-    while (n_zeros < model.weights.count && weight_at(&model.weights, n_zeros) == 0)
+    while (n_zeros < model.weights.count && output_array_at(&model.weights, n_zeros) == 0)
         n_zeros++;
     model.moved = n_zeros == model.weights.count ? 0 : G_MAXDOUBLE;
     result_add_snapshot(writer, round, &model);

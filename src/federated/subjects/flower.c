@@ -119,7 +119,7 @@ static gboolean check_strategy(const run_spec *spec, GError **error)
                    "your own strategy needs a file and a class, such as my_strategy.py:MyStrategy");
 }
 
-static gboolean check(const run_spec *spec, GError **error)
+static gboolean check_run(const run_spec *spec, GError **error)
 {
     if (!check_strategy(spec, error))
         return FALSE;
@@ -165,22 +165,29 @@ static char *lacks(const run_spec *spec, run_property property)
                   : NULL;
 }
 
-static void *open_state(unsigned n_threads, GError **error)
+static const config_node *users_code(const run_spec *spec)
 {
-    (void)error;
-    return framework_adapter_open("flower", ADAPTER_ONE_WORKER, n_threads);
+    return find_built_in(spec, NULL) ? NULL : strategy_name(spec);
+}
+
+static gboolean start(test_subject *self, G_GNUC_UNUSED GError **error)
+{
+    framework_adapter_start(self, "flower", ADAPTER_ONE_WORKER);
+    return TRUE;
 }
 
 const framework_def framework_flower = {
-    .name = "flwr",
+    .base.name = "flwr",
     .alias = "flower",
-    .summary = "Flower's simulation runtime, with a built-in strategy or your own.",
+    .base.summary = "Flower's simulation runtime, with a built-in strategy or your own.",
     .takes_params = TRUE,
     .takes_strategy = TRUE,
-    .check = check,
+    .check = check_run,
     .lacks = lacks,
+    .users_code = users_code,
     .withstands_outlier = withstands_outlier,
-    .open = open_state,
-    .close = framework_adapter_close,
-    .run = framework_adapter_run,
+    .base.uses_python = TRUE,
+    .base.start = start,
+    .base.stop = framework_adapter_stop,
+    .base.run = framework_adapter_run,
 };

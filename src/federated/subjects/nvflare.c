@@ -1,16 +1,17 @@
 #include "federated/subjects/adapter.h"
 
-static void *open_state(unsigned n_threads, GError **error)
+static gboolean start(test_subject *self, G_GNUC_UNUSED GError **error)
 {
-    (void)error;
-    return framework_adapter_open("nvflare", ADAPTER_ONE_WORKER, n_threads);
+    framework_adapter_start(self, "nvflare", ADAPTER_ONE_WORKER);
+    return TRUE;
 }
 
 const framework_def framework_nvflare = {
-    .name = "nvflare",
+    .base.name = "nvflare",
     .alias = "flare",
-    .summary = "NVFlare's FedAvg, in its simulator.",
-    .open = open_state,
-    .close = framework_adapter_close,
-    .run = framework_adapter_run,
+    .base.summary = "NVFlare's FedAvg, in its simulator.",
+    .base.uses_python = TRUE,
+    .base.start = start,
+    .base.stop = framework_adapter_stop,
+    .base.run = framework_adapter_run,
 };

@@ -1,15 +1,16 @@
 #include "federated/subjects/adapter.h"
 
-static void *open_state(unsigned n_threads, GError **error)
+static gboolean start(test_subject *self, G_GNUC_UNUSED GError **error)
 {
-    (void)error;
-    return framework_adapter_open("pytorch", ADAPTER_WORKER_PER_THREAD, n_threads);
+    framework_adapter_start(self, "pytorch", ADAPTER_WORKER_PER_THREAD);
+    return TRUE;
 }
 
 const framework_def framework_pytorch = {
-    .name = "pytorch",
-    .summary = "FedAvg in plain PyTorch.",
-    .open = open_state,
-    .close = framework_adapter_close,
-    .run = framework_adapter_run,
+    .base.name = "pytorch",
+    .base.summary = "FedAvg in plain PyTorch.",
+    .base.uses_python = TRUE,
+    .base.start = start,
+    .base.stop = framework_adapter_stop,
+    .base.run = framework_adapter_run,
 };

@@ -61,11 +61,10 @@ static size_t window_capacity(const federation *run)
     return n_threads == 1 ? 1 : MIN(run->spec->n_clients, n_threads * UPLOADS_PER_THREAD);
 }
 
-static GBytes *simulate(const run_request *request, const framework_setting *setting, run_context *context,
-                        GError **error)
+static output_writer *simulate(G_GNUC_UNUSED test_subject *self, const test_input *input,
+                               run_context *context, GError **error)
 {
-    (void)setting;
-    g_autoptr(federation) run = federation_new(request, context->executor->pool);
+    g_autoptr(federation) run = federation_new((const run_request *)input, context->executor->pool);
     run->scores_late = TRUE;
     const size_t capacity = window_capacity(run);
     g_autofree upload *uploads = g_new(upload, capacity);
@@ -81,7 +80,7 @@ static GBytes *simulate(const run_request *request, const framework_setting *set
     return federation_finish(run, failure, error);
 }
 
-static gboolean check(const run_spec *spec, GError **error)
+static gboolean check_run(const run_spec *spec, GError **error)
 {
     const char *device = spec->keys[KEY_DEVICE].text;
     return g_ascii_strcasecmp(device, "cpu") == 0 ||
@@ -91,9 +90,9 @@ static gboolean check(const run_spec *spec, GError **error)
 }
 
 const framework_def framework_reference = {
-    .name = "reference",
-    .summary = "Instar's own simulator, in C.",
-    .in_process = TRUE,
-    .check = check,
-    .run = simulate,
+    .base.name = "reference",
+    .base.summary = "Instar's own simulator, in C.",
+    .base.capabilities = SUBJECT_BUILT_IN,
+    .check = check_run,
+    .base.run = simulate,
 };

@@ -14,23 +14,26 @@ const framework_def *const all_frameworks[] = { FRAMEWORKS(ADDRESS) NULL };
 
 static const char *framework_name(size_t index)
 {
-    return all_frameworks[index] ? all_frameworks[index]->name : NULL;
+    return all_frameworks[index] ? all_frameworks[index]->base.name : NULL;
+}
+
+const framework_def *framework_find(const char *name)
+{
+    const framework_def *const *def = all_frameworks;
+    while (*def && g_ascii_strcasecmp(name, (*def)->base.name) != 0 &&
+           !((*def)->alias && g_ascii_strcasecmp(name, (*def)->alias) == 0))
+        def++;
+    return *def;
 }
 
 gboolean framework_choose(run_spec *spec, GError **error)
 {
     param_value *key = &spec->keys[KEY_FRAMEWORK];
-    int index = -1;
-    for (int i = 0; all_frameworks[i]; i++)
-        if (!g_ascii_strcasecmp(key->text, all_frameworks[i]->name) ||
-            (all_frameworks[i]->alias && !g_ascii_strcasecmp(key->text, all_frameworks[i]->alias)))
-            index = i;
-    if (index < 0) {
+    if (!(spec->framework = framework_find(key->text))) {
         choose(key->node, "framework", framework_name, NULL, error);
         return FALSE;
     }
-    spec->framework = all_frameworks[index];
-    key->text = spec->framework->name;
+    key->text = spec->framework->base.name;
     return TRUE;
 }
 
@@ -40,7 +43,7 @@ static gboolean check_taken(const run_spec *spec, run_key key, gboolean taken, G
     return taken || !node ||
            FAIL_AT(node, error,
                    "framework '%s' would ignore '%s'; remove it, or name the framework that reads it",
-                   spec->framework->name, run_keys[key].name);
+                   spec->framework->base.name, run_keys[key].name);
 }
 
 gboolean framework_check(const run_spec *spec, GError **error)
@@ -51,4 +54,33 @@ gboolean framework_check(const run_spec *spec, GError **error)
            check_taken(spec, KEY_STRATEGY, def->takes_strategy, error) &&
            node_expect_map(spec->keys[KEY_PARAMS].node, "params", error) &&
            (!def->check || def->check(spec, error));
+}
+
+static void stop_and_free(void *subject)
+{
+    subject_stop(subject);
+    g_free(subject);
+}
+
+framework_set *framework_set_new(void)
+{
+    return g_ptr_array_new_with_free_func(stop_and_free);
+}
+
+test_subject *framework_set_find(const framework_set *started, const framework_def *def)
+{
+    for (guint i = 0; i < started->len; i++)
+        if (((test_subject *)started->pdata[i])->def == &def->base)
+            return started->pdata[i];
+    return NULL;
+}
+
+gboolean framework_set_start(framework_set *started, const framework_def *def, const char *folder,
+                             const test_options *options, GError **error)
+{
+    if (framework_set_find(started, def))
+        return TRUE;
+    test_subject *subject = g_new(test_subject, 1);
+    g_ptr_array_add(started, subject);
+    return subject_start(subject, &def->base, folder, options, error);
 }

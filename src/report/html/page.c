@@ -51,8 +51,9 @@ static void append_header(GString *out, const report_source *source, const GPtrA
     const char *setup = strpbrk(found->heading, ":(");
     if (setup && !json_array_size(found->runs))
         markup(out, "<p class=\"aside\">%s</p>\n", setup + strspn(setup, ": "));
-    if (report_exit_remark(source))
-        markup(out, "<p>%s</p>\n", report_exit_remark(source));
+    g_autofree char *remark = report_exit_remark(source);
+    if (remark)
+        markup(out, "<p>%s</p>\n", remark);
     markup(out, "</header>\n");
 }
 

@@ -6,7 +6,10 @@
 #include "report/markup.h"
 #include "report/report.h"
 
-/* Of one outcome. */
+/* Of one outcome. Its figure is empty, or one of:
+ *   a sweep: {parameter, metric, expect, tolerance, points: [{label, mean, seeds, status, low, high}]}, where
+ * the last three concern the change from the point before; a counterexample: {story, source, followup}, each
+ * side {columns, rows: [{role, cells, answer, expected}]}. */
 void html_sweep(GString *out, const outcome *result);
 void html_model_distance(GString *out, const outcome *result);
 void html_sides(GString *out, const outcome *result);

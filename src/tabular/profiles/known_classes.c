@@ -33,7 +33,8 @@ static const struct {
     { "svm", SKLEARN_SVC " weka.classifiers.functions.SMO" },
 };
 
-#define NEARLY_ALL (~ANY_LEARNER)
+/* In place of the relations that are lost: all but the ones that are `kept`, or that any learner keeps. */
+#define NEARLY_ALL NULL
 #define A_NUMBER "0* 1* 2* 3* 4* 5* 6* 7* 8* 9*"
 #define SAMPLES "with these settings it draws rows or columns at random"
 
@@ -42,49 +43,66 @@ static const struct {
     const char *classes;
     const char *settings; /* Any one of them is enough. NULL: whatever the settings. */
     const char *safe;     /* The values, if any, that change nothing. */
-    relation_set lost;
-    const char *doubt;
+    relation_names lost;
+    const char *reason;
     const char *harmless_kernel;
+    relation_names kept;
+    size_t more_rows_than; /* It holds only for a larger table. */
 } caveats[] = {
-    { SKLEARN_TREE " " SKLEARN_BOOSTING, NULL, NULL, EXTRA_COLUMNS | ONLY(add_informative_attribute),
-      .doubt = "it breaks ties between splits by a random order of the columns" },
-    { SKLEARN_BOOSTING, NULL, NULL, LABELS | ONLY(shuffle_rows),
-      .doubt = "rounding breaks ties between its splits, and follows the order of rows and classes" },
-    { SKLEARN_TREE, "splitter max_features", "best None", NEARLY_ALL, .doubt = SAMPLES },
+    { SKLEARN_TREE " " SKLEARN_BOOSTING, NULL, NULL, EXTRA_COLUMNS " add_informative_attribute",
+      .reason = "it breaks ties between splits by a random order of the columns" },
+    { SKLEARN_BOOSTING, NULL, NULL, LABELS " shuffle_rows",
+      .reason = "rounding breaks ties between its splits, and follows the order of rows and classes" },
+    { SKLEARN_TREE, "splitter max_features", "best None", NEARLY_ALL, .reason = SAMPLES },
     { SKLEARN_TREE, "max_depth max_leaf_nodes min_impurity_decrease min_weight_fraction_leaf ccp_alpha",
-      "None 0", CONFIRMING | ONLY(duplicate_rows), .doubt = "this tree is pruned" },
-    { SKLEARN_TREE, "min_samples_leaf", "1", CONFIRMING | ONLY(duplicate_rows),
-      .doubt = "this tree is pruned" },
-    { SKLEARN_TREE, "min_samples_split", "2", CONFIRMING | ONLY(duplicate_rows),
-      .doubt = "this tree is pruned" },
+      "None 0", CONFIRMING " duplicate_rows", .reason = "this tree is pruned" },
+    { SKLEARN_TREE, "min_samples_leaf", "1", CONFIRMING " duplicate_rows", .reason = "this tree is pruned" },
+    { SKLEARN_TREE, "min_samples_split", "2", CONFIRMING " duplicate_rows", .reason = "this tree is pruned" },
     { SKLEARN_TREE " " SKLEARN_FORESTS, "criterion", "gini", LABELS,
-      .doubt = "entropy is summed in the order of the classes, so rounding breaks ties between splits" },
+      .reason = "entropy is summed in the order of the classes, so rounding breaks ties between splits" },
     { "sklearn.* " LIGHTGBM, "class_weight monotonic_cst priors class_prior", "None", NEARLY_ALL,
-      .doubt = "its settings treat classes or columns unequally" },
+      .reason = "its settings treat classes or columns unequally" },
     { XGBOOST " " LIGHTGBM, "scale_pos_weight monotone_constraints is_unbalance", "None 1 false", NEARLY_ALL,
-      .doubt = "its settings treat classes or columns unequally" },
+      .reason = "its settings treat classes or columns unequally" },
     { SKLEARN_BOOSTING " " SKLEARN_HISTOGRAMS " " XGBOOST " " LIGHTGBM,
       "subsample max_features colsample_bytree colsample_bylevel colsample_bynode bagging_fraction "
       "feature_fraction",
-      "None 1", NEARLY_ALL, .doubt = SAMPLES },
-    { SKLEARN_BOOSTING, "n_iter_no_change", "None", NEARLY_ALL, .doubt = SAMPLES },
-    { SKLEARN_HISTOGRAMS, "early_stopping", "auto false", NEARLY_ALL, .doubt = SAMPLES },
+      "None 1", NEARLY_ALL, .reason = SAMPLES },
+    { SKLEARN_BOOSTING, "n_iter_no_change", "None", NEARLY_ALL, .reason = SAMPLES },
+    { SKLEARN_HISTOGRAMS, "early_stopping", "auto false", NEARLY_ALL, .reason = SAMPLES },
+    { SKLEARN_HISTOGRAMS, "early_stopping", "false", NEARLY_ALL, .more_rows_than = 10000,
+      .reason = "on more than 10,000 rows it holds some out at random, to stop early" },
+    { SKLEARN_HISTOGRAMS " " LIGHTGBM, NULL, NULL, NEARLY_ALL, .more_rows_than = 200000,
+      .reason = "on more than 200,000 rows it finds its bins from a random sample" },
+    { XGBOOST " " LIGHTGBM, "booster boosting_type data_sample_strategy tree_method",
+      "None gbtree gbdt bagging auto hist exact", NEARLY_ALL,
+      .reason = "with these settings it samples, or grows no plain trees" },
     { SKLEARN_KNN, "weights metric metric_params",
-      "None uniform minkowski euclidean l2 manhattan cityblock l1 chebyshev infinity", NEARLY_ALL & ~LABELS,
-      .doubt = "ties cannot be told apart under these weights or this metric" },
-    { WEKA_KNN, "-I -F -X -W", "0", NEARLY_ALL, .doubt = "with these options it is no plain vote" },
-    { SKLEARN_LDA, "solver", "svd", EXTRA_COLUMNS | UNITS,
-      .doubt = "this solver does not standardize the columns" },
+      "None uniform minkowski euclidean l2 manhattan cityblock l1 chebyshev infinity", NEARLY_ALL,
+      .kept = ANY_LEARNER LABELS, .reason = "ties cannot be told apart under these weights or this metric" },
+    { WEKA_KNN, "-I -F -X -W", "0", NEARLY_ALL, .reason = "with these options it is no plain vote" },
+    { SKLEARN_LDA, "solver", "svd", EXTRA_COLUMNS UNITS,
+      .reason = "this solver does not standardize the columns" },
     { SKLEARN_LOGISTIC, "solver", "lbfgs newton-cg newton-cholesky", NEARLY_ALL,
-      .doubt = "this solver's result depends on the order of rows or columns" },
-    { SKLEARN_LOGISTIC " " SKLEARN_SVC, "fit_intercept kernel", "true linear rbf",
-      ONLY(add_constant_attribute), .doubt = "with these settings a constant column changes the model" },
-    { SKLEARN_SVC, "gamma", A_NUMBER, ONLY(add_constant_attribute) | ONLY(zero_weight),
-      "gamma is not fixed, so it follows all the rows and columns", "linear" },
-    { SKLEARN_SVC, "max_iter", "-1", NEARLY_ALL, .doubt = "it may stop before it converges" },
-    { WEKA_J48, "-R", "", NEARLY_ALL, .doubt = SAMPLES },
-    { WEKA_BAYES, "-K -D", "", NEARLY_ALL, .doubt = "with these options its densities are not normal ones" },
+      .reason = "this solver's result depends on the order of rows or columns" },
+    { SKLEARN_LOGISTIC " " SKLEARN_SVC, "fit_intercept kernel", "true linear rbf", " add_constant_attribute",
+      .reason = "with these settings a constant column changes the model" },
+    { SKLEARN_SVC, "gamma", A_NUMBER, " add_constant_attribute zero_weight",
+      .reason = "gamma is not fixed, so it follows all the rows and columns", .harmless_kernel = "linear" },
+    { SKLEARN_SVC, "max_iter", "-1", NEARLY_ALL, .reason = "it may stop before it converges" },
+    { WEKA_J48, "-R", "", NEARLY_ALL, .reason = SAMPLES },
+    { WEKA_BAYES, "-K -D", "", NEARLY_ALL, .reason = "with these options its densities are not normal ones" },
 };
+
+/* XGBoost and LightGBM take hundreds of settings, under several names each. Any but these may sample rows or
+ * treat columns unequally. Those that can do harm are also among the caveats. */
+#define KNOWN_BOOSTING_SETTINGS \
+    "n_estimators learning_rate max_depth num_leaves max_leaves min_child_* min_split_gain gamma reg_* " \
+    "objective " \
+    "eval_metric importance_type n_jobs nthread num_threads random_state seed verbos* deterministic " \
+    "force_*_wise " \
+    "enable_categorical booster boosting_type data_sample_strategy tree_method subsample colsample_* " \
+    "*_fraction scale_pos_weight is_unbalance class_weight monotone_constraints"
 
 /* The words are separated by spaces, and may hold the wildcard '*'. */
 static gboolean is_among(const char *text, const char *words)
@@ -124,15 +142,8 @@ static double setting_number(const learner_traits *traits, const char *name)
     return text ? g_ascii_strtod(text, NULL) : 0;
 }
 
-size_t count_nominal(const data_table *table)
-{
-    size_t count = 0;
-    for (size_t column = 0; column < table->n_columns; column++)
-        count += table->columns[column].nominal != 0;
-    return count;
-}
-
-const profile_def *known_class_profile(const learner_traits *traits, const data_table *table)
+/* NULL for a class that we do not know. */
+static const profile_def *known_class_profile(const learner_traits *traits, const data_table *table)
 {
     if (is_among(traits->class_name, WEKA_BAYES) && count_nominal(table))
         return profile_find("categorical_nb");
@@ -180,17 +191,64 @@ static gboolean settings_name_classes(const learner_traits *traits)
     return FALSE;
 }
 
-void known_settings_apply(promises *made, const learner_traits *traits, gboolean own_profile)
+static gboolean has_unknown_setting(const learner_traits *traits)
 {
-    fit_neighbor_screen(&made->screen, traits);
+    for (size_t i = 0; i < json_array_size(traits->changed_settings); i++)
+        if (!is_among(json_string_value(json_array_get(traits->changed_settings, i)),
+                      KNOWN_BOOSTING_SETTINGS))
+            return TRUE;
+    return FALSE;
+}
+
+static void apply_caveats(requirements *required, const learner_traits *traits, const data_table *table)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(caveats); i++) {
+        if (!is_among(traits->class_name, caveats[i].classes) || table->n_rows <= caveats[i].more_rows_than ||
+            (caveats[i].settings && !has_unsafe_value(traits, caveats[i].settings, caveats[i].safe)) ||
+            (caveats[i].harmless_kernel && setting_is(traits, "kernel", caveats[i].harmless_kernel)))
+            continue;
+        if (caveats[i].lost)
+            requirements_waive(required, caveats[i].lost, caveats[i].reason);
+        else
+            requirements_waive_all_but(required, caveats[i].kept ? caveats[i].kept : ANY_LEARNER,
+                                       caveats[i].reason);
+    }
+    if (is_among(traits->class_name, XGBOOST " " LIGHTGBM) && has_unknown_setting(traits))
+        requirements_waive_all_but(required, ANY_LEARNER,
+                                   "it has a setting whose effect Instar does not know");
+}
+
+static void apply_settings(requirements *required, const learner_traits *traits, const data_table *table)
+{
+    fit_neighbor_screen(&required->screen, traits);
     if (settings_name_classes(traits))
-        made->pointless |= LABELS;
+        requirements_leave_out(required, LABELS);
     /* These kernels do not keep them anyway, and their solver takes hours on large numbers. */
     if (is_among(traits->class_name, "sklearn.svm.*") && setting_is(traits, "kernel", "linear poly"))
-        made->pointless |= ONLY(scale) | ONLY(affine);
-    for (size_t i = 0; own_profile && i < G_N_ELEMENTS(caveats); i++)
-        if (is_among(traits->class_name, caveats[i].classes) &&
-            (!caveats[i].settings || has_unsafe_value(traits, caveats[i].settings, caveats[i].safe)) &&
-            !(caveats[i].harmless_kernel && setting_is(traits, "kernel", caveats[i].harmless_kernel)))
-            promises_withdraw(made, caveats[i].lost, caveats[i].doubt);
+        requirements_leave_out(required, UNITS);
+    if (!required->profile)
+        return;
+    if (required->profile == known_class_profile(traits, table))
+        apply_caveats(required, traits, table);
+    /* A user's own tree says so in the same words as the well-known ones. */
+    else if (required->profile->votes_in_leaves && has_unsafe_value(traits, "max_depth depth", "None"))
+        requirements_waive(required, CONFIRMING, "this tree is pruned");
+}
+
+requirements *requirements_for(const profile_def *chosen, const learner_traits *traits, gboolean has_scores,
+                               const data_table *table)
+{
+    /* Earlier steps of a pipeline may break what its last one keeps. */
+    const profile_def *profile =
+        chosen || traits->has_earlier_steps ? chosen : known_class_profile(traits, table);
+    requirements *required = requirements_new(profile, has_scores);
+    required->needs_filling = traits->needs_filling;
+    /* The screen would measure distances before those steps. The adapter finds such ties itself. */
+    if (traits->has_earlier_steps && required->screen.mark == screen_knn)
+        required->screen.mark = NULL;
+    apply_settings(required, traits, table);
+    if (profile && count_nominal(table) && !required->screen.normalized)
+        requirements_waive(required, profile->needs_numbers,
+                           "the numeric columns change units, and the nominal ones cannot");
+    return required;
 }

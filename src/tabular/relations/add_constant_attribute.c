@@ -24,9 +24,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_add_constant_attribute = {
-    .name = "add_constant_attribute",
-    .alias = "MR-1",
-    .summary = "Insert a column that holds one value.",
+const tabular_relation relation_add_constant_attribute = {
+    .base.name = "add_constant_attribute",
+    .base.alias = "MR-1",
+    .base.summary = "Insert a column that holds one value.",
+    .base.method = &label_pairs,
     .apply = apply,
 };

@@ -18,9 +18,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_add_informative_attribute = {
-    .name = "add_informative_attribute",
-    .summary = "Add a column that points every test row to one class; its rows must stay.",
+const tabular_relation relation_add_informative_attribute = {
+    .base.name = "add_informative_attribute",
+    .base.summary = "Add a column that points every test row to one class; its rows must stay.",
+    .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
     .apply = apply,

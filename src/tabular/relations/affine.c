@@ -51,9 +51,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_affine = {
-    .name = "affine",
-    .summary = "Map each numeric column by its own x -> a*x + b, with a > 0.",
+const tabular_relation relation_affine = {
+    .base.name = "affine",
+    .base.summary = "Map each numeric column by its own x -> a*x + b, with a > 0.",
+    .base.method = &label_pairs,
     .needs_numeric = TRUE,
     .apply = apply,
 };

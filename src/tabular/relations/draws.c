@@ -24,10 +24,10 @@ gboolean draw_class(const problem *state, relation_step *step, uint32_t *label)
 {
     g_autofree uint32_t *present = g_new(uint32_t, state->train->n_classes);
     const size_t n_present = problem_present_classes(state, present);
-    if (!step->label.set)
-        step->label.value = present[step->variant % n_present];
-    step->label.set = TRUE;
-    *label = step->label.value;
+    if (!step->choices[CHOSEN_LABEL].set)
+        step->choices[CHOSEN_LABEL].value = present[step->variant % n_present];
+    step->choices[CHOSEN_LABEL].set = TRUE;
+    *label = step->choices[CHOSEN_LABEL].value;
     for (size_t i = 0; i < n_present; i++)
         if (present[i] == *label)
             return TRUE;
@@ -44,23 +44,23 @@ static gboolean find_column(const problem *state, uint32_t key, size_t *column)
 
 gboolean draw_column(const problem *state, relation_step *step, size_t *column)
 {
-    if (step->column.set)
-        return find_column(state, step->column.value, column);
+    if (step->choices[CHOSEN_COLUMN].set)
+        return find_column(state, step->choices[CHOSEN_COLUMN].value, column);
     *column = step->variant % state->train->n_columns;
-    step->column.value = column_key(state, *column);
-    return step->column.set = TRUE;
+    step->choices[CHOSEN_COLUMN].value = column_key(state, *column);
+    return step->choices[CHOSEN_COLUMN].set = TRUE;
 }
 
 gboolean draw_two_columns(const problem *state, relation_step *step, size_t *first, size_t *second)
 {
     if (!draw_column(state, step, first))
         return FALSE;
-    if (step->other_column.set)
-        return find_column(state, step->other_column.value, second);
+    if (step->choices[CHOSEN_OTHER_COLUMN].set)
+        return find_column(state, step->choices[CHOSEN_OTHER_COLUMN].value, second);
     const size_t n_columns = state->train->n_columns;
     *second = (*first + 1 + draw_bits(step, 0) % (n_columns - 1)) % n_columns;
-    step->other_column.value = column_key(state, *second);
-    return step->other_column.set = TRUE;
+    step->choices[CHOSEN_OTHER_COLUMN].value = column_key(state, *second);
+    return step->choices[CHOSEN_OTHER_COLUMN].set = TRUE;
 }
 
 size_t draw_position(const problem *state, const relation_step *step)

@@ -13,9 +13,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_duplicate_attribute = {
-    .name = "duplicate_attribute",
-    .alias = "MR-3",
-    .summary = "Append a copy of a column.",
+const tabular_relation relation_duplicate_attribute = {
+    .base.name = "duplicate_attribute",
+    .base.alias = "MR-3",
+    .base.summary = "Append a copy of a column.",
+    .base.method = &label_pairs,
     .apply = apply,
 };

@@ -13,9 +13,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_duplicate_class = {
-    .name = "duplicate_class",
-    .summary = "Give the rows of one class twice; rows predicted as it must stay.",
+const tabular_relation relation_duplicate_class = {
+    .base.name = "duplicate_class",
+    .base.summary = "Give the rows of one class twice; rows predicted as it must stay.",
+    .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
     .apply = apply,

@@ -9,8 +9,9 @@ static const char *apply(problem *state, G_GNUC_UNUSED relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_duplicate_rows = {
-    .name = "duplicate_rows",
-    .summary = "Give every training row twice.",
+const tabular_relation relation_duplicate_rows = {
+    .base.name = "duplicate_rows",
+    .base.summary = "Give every training row twice.",
+    .base.method = &label_pairs,
     .apply = apply,
 };

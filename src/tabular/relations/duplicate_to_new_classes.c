@@ -16,9 +16,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_duplicate_to_new_classes = {
-    .name = "duplicate_to_new_classes",
-    .summary = "Copy every class but one under a new label; rows predicted as that one must stay.",
+const tabular_relation relation_duplicate_to_new_classes = {
+    .base.name = "duplicate_to_new_classes",
+    .base.summary = "Copy every class but one under a new label; rows predicted as that one must stay.",
+    .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
     .apply = apply,

@@ -19,7 +19,7 @@ size_t *rows_of_class(const problem *state, uint32_t label, gboolean wanted, siz
 
 void insert_coded_column(problem *state, size_t position, const char *stem, size_t n_codes)
 {
-    const gboolean nominal = relation_obstacle(RELATION_scale, state) != NULL;
+    const gboolean nominal = count_nominal(state->train) == state->train->n_columns;
     problem_insert_column(state, position, 0, stem);
     table_column column = { .name = state->train->columns[position].name, .nominal = nominal };
     if (nominal) {

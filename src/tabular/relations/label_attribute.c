@@ -38,9 +38,12 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_label_attribute = {
-    .name = "label_attribute",
-    .summary = "Add a column that gives the label away; predictions must follow it.",
+const tabular_relation relation_label_attribute = {
+    .base.name = "label_attribute",
+    .base.summary = "Add a column that gives the label away; predictions must follow it.",
+    .base.method = &label_pairs,
     .min_classes = 2,
+    .dictates_labels = TRUE,
+    .needs_profile = TRUE,
     .apply = apply,
 };

@@ -32,10 +32,11 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_permute_attributes = {
-    .name = "permute_attributes",
-    .alias = "MR-2",
-    .summary = "Swap two columns, or reorder them all.",
+const tabular_relation relation_permute_attributes = {
+    .base.name = "permute_attributes",
+    .base.alias = "MR-2",
+    .base.summary = "Swap two columns, or reorder them all.",
+    .base.method = &label_pairs,
     .min_columns = 2,
     .apply = apply,
 };

@@ -19,10 +19,11 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_permute_labels = {
-    .name = "permute_labels",
-    .alias = "MR-4",
-    .summary = "Exchange the labels of classes; predictions must follow.",
+const tabular_relation relation_permute_labels = {
+    .base.name = "permute_labels",
+    .base.alias = "MR-4",
+    .base.summary = "Exchange the labels of classes; predictions must follow.",
+    .base.method = &label_pairs,
     .min_classes = 2,
     .apply = apply,
 };

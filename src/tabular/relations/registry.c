@@ -1,38 +1,52 @@
 #include "tabular/relations/relation.h"
 
-#define ADDRESS(name) &tabular_relation_##name,
-static const relation_def *const relations[] = { RELATIONS(ADDRESS) };
-G_STATIC_ASSERT(N_RELATIONS <= 8 * sizeof(relation_set));
+#define RELATIONS(ROW) \
+    ROW(relation_rerun) \
+    ROW(relation_test_subset) \
+    ROW(relation_shuffle_rows) \
+    ROW(relation_add_constant_attribute) \
+    ROW(relation_permute_attributes) \
+    ROW(relation_duplicate_attribute) \
+    ROW(relation_permute_labels) \
+    ROW(relation_remove_class) \
+    ROW(relation_rename_labels) \
+    ROW(relation_rename_values) \
+    ROW(relation_scale) \
+    ROW(relation_affine) \
+    ROW(relation_duplicate_rows) \
+    ROW(relation_add_informative_attribute) \
+    ROW(relation_repredict) \
+    ROW(relation_duplicate_class) \
+    ROW(relation_split_other_classes) \
+    ROW(relation_duplicate_to_new_classes) \
+    ROW(relation_remove_rows) \
+    ROW(relation_label_attribute) \
+    ROW(relation_weights_as_repeats) \
+    ROW(relation_zero_weight) \
+    ROW(relation_learns_table)
 
-const relation_def *relation_get(relation_id id)
+#define DECLARE(def) extern const tabular_relation def;
+#define ADDRESS(def) &def,
+RELATIONS(DECLARE)
+const tabular_relation *const all_tabular_relations[] = { RELATIONS(ADDRESS) NULL };
+
+const tabular_relation *tabular_relation_find(const char *name)
 {
-    return relations[id];
+    const tabular_relation *const *each = all_tabular_relations;
+    while (*each && !g_str_equal((*each)->base.name, name))
+        each++;
+    return *each;
 }
 
-static gboolean has_column_of_kind(const data_table *table, gboolean nominal)
+const char *relation_obstacle(const tabular_relation *relation, const problem *state)
 {
-    for (size_t column = 0; column < table->n_columns; column++)
-        if (!table->columns[column].nominal == !nominal)
-            return TRUE;
-    return FALSE;
-}
-
-const char *relation_obstacle(relation_id id, const problem *state)
-{
-    const relation_def *relation = relations[id];
     if (state->train->n_columns < relation->min_columns)
         return "it needs at least 2 columns";
-    if (relation->needs_numeric && !has_column_of_kind(state->train, FALSE))
+    if (relation->needs_numeric && count_nominal(state->train) == state->train->n_columns)
         return "it needs a numeric column";
-    if (relation->needs_nominal && !has_column_of_kind(state->train, TRUE))
+    if (relation->needs_nominal && !count_nominal(state->train))
         return "it needs a nominal column";
     if (relation->min_classes && problem_present_classes(state, NULL) < relation->min_classes)
         return relation->min_classes == 2 ? "it needs at least 2 classes" : "it needs at least 3 classes";
     return NULL;
-}
-
-const char *relation_apply(problem *state, relation_step *step)
-{
-    const char *obstacle = relation_obstacle(step->relation, state);
-    return obstacle ? obstacle : relations[step->relation]->apply(state, step);
 }

@@ -13,10 +13,11 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_remove_class = {
-    .name = "remove_class",
-    .alias = "MR-5",
-    .summary = "Delete a class; rows predicted as another keep their label.",
+const tabular_relation relation_remove_class = {
+    .base.name = "remove_class",
+    .base.alias = "MR-5",
+    .base.summary = "Delete a class; rows predicted as another keep their label.",
+    .base.method = &label_pairs,
     .min_classes = 3,
     .narrows = TRUE,
     .apply = apply,

@@ -18,9 +18,10 @@ static const char *apply(problem *state, relation_step *step)
     return problem_present_classes(state, NULL) < 2 ? "only one class would be left" : NULL;
 }
 
-const relation_def tabular_relation_remove_rows = {
-    .name = "remove_rows",
-    .summary = "Delete some rows of every class but one; rows predicted as that one must stay.",
+const tabular_relation relation_remove_rows = {
+    .base.name = "remove_rows",
+    .base.summary = "Delete some rows of every class but one; rows predicted as that one must stay.",
+    .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
     .apply = apply,

@@ -20,8 +20,11 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_rename_labels = {
-    .name = "rename_labels",
-    .summary = "Give the classes awkward names, such as 0, 1.0, NA and accented words.",
+const tabular_relation relation_rename_labels = {
+    .base.name = "rename_labels",
+    .base.summary = "Give the classes awkward names, such as 0, 1.0, NA and accented words.",
+    .base.method = &label_pairs,
+    .base.needs = SUBJECT_TAKES_TEXT_LABELS,
+    .crash_fails = TRUE,
     .apply = apply,
 };

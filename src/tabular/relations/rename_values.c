@@ -25,9 +25,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_rename_values = {
-    .name = "rename_values",
-    .summary = "Exchange the values within each nominal column.",
+const tabular_relation relation_rename_values = {
+    .base.name = "rename_values",
+    .base.summary = "Exchange the values within each nominal column.",
+    .base.method = &label_pairs,
     .needs_nominal = TRUE,
     .apply = apply,
 };

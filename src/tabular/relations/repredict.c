@@ -7,12 +7,13 @@ static const test_row *draw_test_row(const problem *state, relation_step *step)
     const size_t n_rows = state->test->n_rows, start = draw_bits(step, 0) % n_rows;
     for (size_t i = 0; i < n_rows; i++) {
         const test_row *row = &state->rows[(start + i) % n_rows];
-        if (!step->row.set && row_is_checked(row) && !row->tie) {
-            step->row.set = step->label.set = TRUE;
-            step->row.value = row->id;
-            step->label.value = row->expected;
+        if (!step->choices[CHOSEN_ROW].set && row_is_checked(row) && !(row->tie & TIE_ANY)) {
+            step->choices[CHOSEN_ROW].set = step->choices[CHOSEN_LABEL].set = TRUE;
+            step->choices[CHOSEN_ROW].value = row->id;
+            step->choices[CHOSEN_LABEL].value = row->expected;
         }
-        if (step->row.set && row->id == step->row.value && row->expected == step->label.value)
+        if (step->choices[CHOSEN_ROW].set && row->id == step->choices[CHOSEN_ROW].value &&
+            row->expected == step->choices[CHOSEN_LABEL].value)
             return row;
     }
     return NULL;
@@ -38,9 +39,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_repredict = {
-    .name = "repredict",
-    .summary = "Train also on a test row with its predicted label; the row must keep it.",
+const tabular_relation relation_repredict = {
+    .base.name = "repredict",
+    .base.summary = "Train also on a test row with its predicted label; the row must keep it.",
+    .base.method = &label_pairs,
     .narrows = TRUE,
     .apply = apply,
 };

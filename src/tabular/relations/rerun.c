@@ -6,8 +6,11 @@ static const char *apply(problem *state, G_GNUC_UNUSED relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_rerun = {
-    .name = "rerun",
-    .summary = "Train and predict again on the same rows.",
+const tabular_relation relation_rerun = {
+    .base.name = "rerun",
+    .base.summary = "Train and predict again on the same rows.",
+    .base.method = &label_pairs,
+    .base.control = CONTROL_REPEATS,
+    .keeps_training = TRUE,
     .apply = apply,
 };

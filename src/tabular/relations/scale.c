@@ -23,9 +23,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_scale = {
-    .name = "scale",
-    .summary = "Multiply every numeric column by one power of two.",
+const tabular_relation relation_scale = {
+    .base.name = "scale",
+    .base.summary = "Multiply every numeric column by one power of two.",
+    .base.method = &label_pairs,
     .needs_numeric = TRUE,
     .apply = apply,
 };

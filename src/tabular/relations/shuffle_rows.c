@@ -8,8 +8,9 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_shuffle_rows = {
-    .name = "shuffle_rows",
-    .summary = "Reorder the training rows.",
+const tabular_relation relation_shuffle_rows = {
+    .base.name = "shuffle_rows",
+    .base.summary = "Reorder the training rows.",
+    .base.method = &label_pairs,
     .apply = apply,
 };

@@ -14,9 +14,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_split_other_classes = {
-    .name = "split_other_classes",
-    .summary = "Split every class but one in two; rows predicted as that one must stay.",
+const tabular_relation relation_split_other_classes = {
+    .base.name = "split_other_classes",
+    .base.summary = "Split every class but one in two; rows predicted as that one must stay.",
+    .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
     .apply = apply,

@@ -18,8 +18,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_test_subset = {
-    .name = "test_subset",
-    .summary = "Reorder the test rows and drop some.",
+const tabular_relation relation_test_subset = {
+    .base.name = "test_subset",
+    .base.summary = "Reorder the test rows and drop some.",
+    .base.method = &label_pairs,
+    .keeps_training = TRUE,
     .apply = apply,
 };

@@ -9,9 +9,10 @@ static const char *apply(problem *state, relation_step *step)
     return NULL;
 }
 
-const relation_def tabular_relation_weights_as_repeats = {
-    .name = "weights_as_repeats",
-    .summary = "Weigh rows by 1, 2 or 3, against giving them that many times.",
-    .weighs = TRUE,
+const tabular_relation relation_weights_as_repeats = {
+    .base.name = "weights_as_repeats",
+    .base.summary = "Weigh rows by 1, 2 or 3, against giving them that many times.",
+    .base.method = &label_pairs,
+    .base.needs = SUBJECT_WEIGHS_ROWS,
     .apply = apply,
 };

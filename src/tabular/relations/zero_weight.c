@@ -5,7 +5,7 @@ static const char *apply(problem *state, relation_step *step)
     const size_t n_classes = problem_present_classes(state, NULL);
     const size_t fewest = state->binary_differs && n_classes > 2 ? 3 : 2;
     const gboolean whole_class =
-        step->label.set || (draw_share(step, G_MAXUINT64) < 0.6 && n_classes > fewest);
+        step->choices[CHOSEN_LABEL].set || (draw_share(step, G_MAXUINT64) < 0.6 && n_classes > fewest);
     uint32_t label = 0;
     if (whole_class && !draw_class(state, step, &label))
         return CHOICE_IS_GONE;
@@ -20,10 +20,11 @@ static const char *apply(problem *state, relation_step *step)
     return problem_present_classes(state, NULL) < fewest ? "too few classes would be left" : NULL;
 }
 
-const relation_def tabular_relation_zero_weight = {
-    .name = "zero_weight",
-    .summary = "Weigh some rows, or a whole class, by 0, against deleting them.",
+const tabular_relation relation_zero_weight = {
+    .base.name = "zero_weight",
+    .base.summary = "Weigh some rows, or a whole class, by 0, against deleting them.",
+    .base.method = &label_pairs,
     .min_classes = 2,
-    .weighs = TRUE,
+    .base.needs = SUBJECT_WEIGHS_ROWS,
     .apply = apply,
 };

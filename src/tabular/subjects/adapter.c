@@ -5,11 +5,11 @@
 /* Importing a framework takes seconds, however short the runs and their timeout are. */
 static const double least_seconds_to_load = 30;
 
-struct learner_adapter {
+typedef struct {
     worker_pool *workers;
     GString *source;    /* The user's whole table, as the blocks of a task. */
     gboolean described; /* Whether the first worker has set the learner's traits. */
-};
+} learner_adapter;
 
 static void add_column(GString *request, const table_column *column)
 {
@@ -49,18 +49,23 @@ static gboolean read_traits(learner *running, const protocol_block *description)
     json_decref(running->description);
     running->description = json_loadb(description->bytes, description->size, 0, NULL);
     learner_traits *traits = &running->traits;
-    return json_unpack(running->description, "{s:s, s:o, s:b, s:b, s:b, s?s, s?b, s?o}", "class_name",
-                       &traits->class_name, "settings", &traits->settings, "takes_weights",
-                       &traits->takes_weights, "reports_ties", &traits->reports_ties, "needs_filling",
-                       &traits->needs_filling, "remark", &traits->remark, "has_earlier_steps",
-                       &traits->has_earlier_steps, "changed_settings", &traits->changed_settings) == 0;
+    int takes_weights, has_scores;
+    if (json_unpack(running->description, "{s:s, s:o, s?o, s?b, s:b, s:b, s:b, s?s}", "class_name",
+                    &traits->class_name, "settings", &traits->settings, "changed_settings",
+                    &traits->changed_settings, "has_earlier_steps", &traits->has_earlier_steps,
+                    "takes_weights", &takes_weights, "reports_ties", &has_scores, "needs_filling",
+                    &traits->needs_filling, "remark", &traits->remark))
+        return FALSE;
+    running->base.capabilities |=
+        (takes_weights ? SUBJECT_WEIGHS_ROWS : 0) | (has_scores ? SUBJECT_GIVES_SCORES : 0);
+    return TRUE;
 }
 
 /* Has a new worker load the learner and study the table. */
 static gboolean prepare_worker(worker *fresh, void *data, GError **error)
 {
     learner *running = data;
-    learner_adapter *adapter = running->adapter;
+    learner_adapter *adapter = running->base.state;
     const double timeout = running->timeout;
     g_autoptr(GString) load = protocol_message_new("load", (const char *const *)running->spec->arguments);
     if (!ask(fresh, load, timeout > 0 ? MAX(timeout, least_seconds_to_load) : 0, error))
@@ -77,21 +82,20 @@ static gboolean prepare_worker(worker *fresh, void *data, GError **error)
     return adapter->described || worker_reject_reply(fresh, error);
 }
 
-gboolean learner_adapter_start(learner *running, const worker_program *program, const data_table *source,
-                               GError **error)
+gboolean learner_adapter_start(learner *running, const worker_program *program, GError **error)
 {
     const worker_pool_options options = {
         .name = running->spec->name,
         .program = *program,
-        .folder = running->folder,
-        .memory_limit = running->memory_limit,
-        .max_workers = running->n_threads,
+        .folder = running->base.folder,
+        .memory_limit = running->base.options->memory_limit,
+        .max_workers = subject_n_threads(&running->base),
         .prepare = prepare_worker,
         .data = running,
     };
-    learner_adapter *adapter = running->adapter = g_new(learner_adapter, 1);
+    learner_adapter *adapter = running->base.state = g_new(learner_adapter, 1);
     *adapter = (learner_adapter){ .workers = worker_pool_new(&options), .source = g_string_new(NULL) };
-    add_task(adapter->source, &(learner_task){ .train = source, .test = &(data_table){ 0 } });
+    add_task(adapter->source, &(learner_task){ .train = running->table, .test = &(data_table){ 0 } });
     g_autoptr(worker) first = worker_pool_take(adapter->workers, error);
     return first != NULL;
 }
@@ -102,8 +106,7 @@ static gboolean read_predictions(const protocol_block *result, const learner_tas
         return FALSE;
     for (size_t row = 0; row < task->test->n_rows; row++) {
         memcpy(&out[row], result->bytes + row * sizeof *out, sizeof *out);
-        out[row].tie &= ~(uint32_t)(TIE_BY_TOLERANCE | TIE_NEARLY); /* MERGE: keep these bits. */
-        if (out[row].label >= task->train->n_classes && out[row].label != PREDICTION_ABSTAINED)
+        if (out[row].label >= task->train->n_classes && out[row].label != LABEL_ABSTAINED)
             return FALSE;
     }
     return TRUE;
@@ -115,7 +118,7 @@ gboolean learner_adapter_run(learner *running, G_GNUC_UNUSED unsigned thread, co
     g_autoptr(GString) request =
         protocol_message_new("fit", (const char *const[]){ task->labels_as_text ? "text" : "auto", NULL });
     add_task(request, task);
-    g_autoptr(worker) taken = worker_pool_take(running->adapter->workers, error);
+    g_autoptr(worker) taken = worker_pool_take(((learner_adapter *)running->base.state)->workers, error);
     const protocol_block *result = taken ? ask(taken, request, running->timeout, error) : NULL;
     if (result)
         return read_predictions(result, task, out) || worker_reject_reply(taken, error);
@@ -125,8 +128,9 @@ gboolean learner_adapter_run(learner *running, G_GNUC_UNUSED unsigned thread, co
     return FALSE;
 }
 
-void learner_adapter_free(learner_adapter *adapter)
+void learner_adapter_stop(test_subject *self)
 {
+    learner_adapter *adapter = self->state;
     if (!adapter)
         return;
     worker_pool_free(adapter->workers);

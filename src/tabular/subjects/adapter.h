@@ -12,13 +12,12 @@
 #pragma once
 
 #include "exec/worker_pool.h"
-#include "tabular/subjects/kind.h"
+#include "tabular/subjects/learner.h"
 
 /* Starts the first worker, which loads the spec's arguments, and sets the learner's traits. */
-gboolean learner_adapter_start(learner *running, const worker_program *program, const data_table *source,
-                               GError **error);
+gboolean learner_adapter_start(learner *running, const worker_program *program, GError **error);
 
 gboolean learner_adapter_run(learner *running, unsigned thread, const learner_task *task, prediction *out,
                              GError **error);
 
-void learner_adapter_free(learner_adapter *adapter); /* Accepts NULL. */
+void learner_adapter_stop(test_subject *self);

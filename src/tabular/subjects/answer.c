@@ -36,7 +36,7 @@ static gboolean find_class(answer_reader *reader, const char *text)
 /* Spaces may belong to a label, and a label may be "?", so the exact text is tried first. */
 static void read_label(answer_reader *reader, char *text)
 {
-    reader->current = (prediction){ .label = PREDICTION_ABSTAINED };
+    reader->current = (prediction){ .label = LABEL_ABSTAINED };
     if (!find_class(reader, text) && !find_class(reader, g_strstrip(text)) && !g_str_equal(text, "?"))
         refuse(reader, "gave an unknown label", text, "which is no label of the training rows");
 }

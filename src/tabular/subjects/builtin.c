@@ -3,7 +3,7 @@
 
 #include "config/params.h"
 #include "tabular/subjects/id3.h"
-#include "tabular/subjects/kind.h"
+#include "tabular/subjects/learner.h"
 
 static const char *builtin_name(size_t index)
 {
@@ -17,11 +17,10 @@ static gboolean read_builtin(learner_spec *spec, const config_node *value,
     return choose(value, "built-in learner", builtin_name, NULL, error) >= 0;
 }
 
-static gboolean start_builtin(learner *running, G_GNUC_UNUSED const data_table *source,
-                              G_GNUC_UNUSED GError **error)
+static gboolean start_builtin(test_subject *self, G_GNUC_UNUSED GError **error)
 {
+    learner *running = (learner *)self;
     running->traits.class_name = running->spec->name;
-    running->traits.reports_ties = TRUE;
     return TRUE;
 }
 
@@ -66,7 +65,7 @@ static gboolean run_builtin(G_GNUC_UNUSED learner *running, G_GNUC_UNUSED unsign
     const data_table *train = task->train;
     const size_t n_test = task->test->n_rows;
     g_autofree int *cells = g_try_new(int, (train->n_rows + n_test) * train->n_columns + 1);
-    g_autofree id3_answer *answers = g_new(id3_answer, n_test);
+    g_autofree id3_answer *replies = g_new(id3_answer, n_test);
     size_t largest = 0;
     for (size_t column = 0; cells && column < train->n_columns; column++) {
         const size_t code =
@@ -82,16 +81,20 @@ static gboolean run_builtin(G_GNUC_UNUSED learner *running, G_GNUC_UNUSED unsign
         .cells = cells,
         .labels = (const int *)train->labels,
     };
-    if (!cells || !id3_classify(&problem, answers))
+    if (!cells || !id3_classify(&problem, replies))
         return FAIL(error, ERROR_SYSTEM, "not enough memory for ID3 on this table");
     for (size_t row = 0; row < n_test; row++)
-        out[row] = (prediction){ .label = (uint32_t)answers[row].label, .tie = (uint32_t)answers[row].tie };
+        out[row] = (prediction){ .label = (uint32_t)replies[row].label, .tie = (uint32_t)replies[row].tie };
     return TRUE;
 }
 
-const learner_kind learner_builtin = {
-    .key = "builtin",
+const learner_def learner_builtin = {
+    .base.name = "builtin",
+    .base.summary = "Instar's own learner",
+    .base.capabilities = SUBJECT_BUILT_IN | SUBJECT_GIVES_SCORES | SUBJECT_TAKES_TEXT_LABELS,
+    .flag_argument = "id3",
     .read = read_builtin,
-    .start = start_builtin,
-    .run = run_builtin,
+    .base.start = start_builtin,
+    .base.run = learner_run,
+    .fit_predict = run_builtin,
 };

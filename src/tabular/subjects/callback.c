@@ -1,8 +1,9 @@
 /* {callback: NAME}: a function of the program that links libinstar. */
+#include <instar/instar.h>
 #include <locale.h>
 
 #include "base/text.h"
-#include "tabular/subjects/kind.h"
+#include "tabular/subjects/learner.h"
 
 #define UNANSWERED (INSTAR_ABSTAIN - 1)
 
@@ -15,18 +16,19 @@ static gboolean read_callback(learner_spec *spec, const config_node *value, cons
     return learner_spec_read_declared(spec, params, error);
 }
 
-static gboolean start_callback(learner *running, G_GNUC_UNUSED const data_table *source, GError **error)
+static gboolean start_callback(test_subject *self, GError **error)
 {
-    if (!running->host)
+    const instar_options *host = self->options->host;
+    if (!host)
         return FAIL(error, ERROR_INPUT,
                     "only a program that links libinstar can run a callback subject, by passing its "
                     "fit_predict to instar_run or instar_replay");
-    running->traits.takes_weights = (running->host->abilities & INSTAR_TAKES_WEIGHTS) != 0;
-    running->traits.reports_ties = (running->host->abilities & INSTAR_MARKS_TIES) != 0;
+    self->capabilities |= (host->abilities & INSTAR_TAKES_WEIGHTS ? SUBJECT_WEIGHS_ROWS : 0) |
+                          (host->abilities & INSTAR_MARKS_TIES ? SUBJECT_GIVES_SCORES : 0);
     return TRUE;
 }
 
-static const char *call_host(const instar_options *host, const learner_task *task, instar_prediction *answers)
+static const char *call_host(const instar_options *host, const learner_task *task, instar_prediction *replies)
 {
     const data_table *train = task->train;
     g_autofree size_t *n_values = g_new(size_t, train->n_columns);
@@ -47,7 +49,7 @@ static const char *call_host(const instar_options *host, const learner_task *tas
                                 .column_names = names,
                                 .class_names = train->classes };
     const locale_t ours = uselocale(LC_GLOBAL_LOCALE);
-    const char *refusal = host->fit_predict(&given, answers, host->data);
+    const char *refusal = host->fit_predict(&given, replies, host->data);
     uselocale(ours);
     return refusal;
 }
@@ -56,32 +58,34 @@ static gboolean run_callback(learner *running, G_GNUC_UNUSED unsigned thread, co
                              prediction *out, GError **error)
 {
     const size_t n_test = task->test->n_rows;
-    g_autofree instar_prediction *answers = g_new(instar_prediction, n_test);
+    g_autofree instar_prediction *replies = g_new(instar_prediction, n_test);
     for (size_t row = 0; row < n_test; row++)
-        answers[row] = (instar_prediction){ .label = UNANSWERED };
-    const char *name = running->spec->name, *refusal = call_host(running->host, task, answers);
+        replies[row] = (instar_prediction){ .label = UNANSWERED };
+    const char *name = running->spec->name, *refusal = call_host(running->base.options->host, task, replies);
     if (refusal) {
         g_autofree char *cause = text_printable(refusal);
         return FAIL(error, ERROR_SUBJECT, "'%s' refused: %s", name, cause);
     }
     for (size_t row = 0; row < n_test; row++) {
-        const uint32_t label = answers[row].label;
+        const uint32_t label = replies[row].label;
         if (label == UNANSWERED)
             return FAIL(error, ERROR_SUBJECT, "'%s' gave a short answer: predictions[%zu] has no label", name,
                         row);
         if (label >= task->train->n_classes && label != INSTAR_ABSTAIN)
             return FAIL(error, ERROR_SUBJECT, "'%s' gave an unknown label: %u, of %zu classes", name, label,
                         task->train->n_classes);
-        out[row] = (prediction){ .label = label == INSTAR_ABSTAIN ? PREDICTION_ABSTAINED : label,
-                                 .tie = answers[row].tie ? TIE_MARKED : 0 };
+        out[row] = (prediction){ .label = label == INSTAR_ABSTAIN ? LABEL_ABSTAINED : label,
+                                 .tie = replies[row].tie ? TIE_MARKED : 0 };
     }
     return TRUE;
 }
 
-const learner_kind learner_callback = {
-    .key = "callback",
+const learner_def learner_callback = {
+    .base.name = "callback",
+    .base.capabilities = SUBJECT_IN_HOST,
     .extra_key = "params",
     .read = read_callback,
-    .start = start_callback,
-    .run = run_callback,
+    .base.start = start_callback,
+    .base.run = learner_run,
+    .fit_predict = run_callback,
 };

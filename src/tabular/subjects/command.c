@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/process.h"
+#include "base/scratch.h"
 #include "tabular/subjects/answer.h"
-#include "tabular/subjects/kind.h"
+#include "tabular/subjects/learner.h"
 
 static gboolean read_command(learner_spec *spec, const config_node *value, const config_node *params,
                              GError **error)
@@ -24,11 +26,15 @@ static gboolean mentions(const learner *running, const char *placeholder)
     return process_has_placeholder((const char *const *)running->spec->arguments, placeholder);
 }
 
-static gboolean start_command(learner *running, G_GNUC_UNUSED const data_table *source, GError **error)
+static gboolean start_command(test_subject *self, GError **error)
 {
-    running->traits.takes_weights = mentions(running, "{weights}");
-    running->scratch = scratch_new(error);
-    return running->scratch != NULL;
+    self->capabilities |= mentions((learner *)self, "{weights}") ? SUBJECT_WEIGHS_ROWS : 0;
+    return (self->state = scratch_new(error)) != NULL;
+}
+
+static void stop_command(test_subject *self)
+{
+    scratch_free(self->state);
 }
 
 static gboolean write_weights(const char *path, const learner_task *task, GError **error)
@@ -86,16 +92,16 @@ static gboolean run_in(const learner *running, const char *folder, const learner
     g_autoptr(GString) last_words = g_string_new(NULL);
     const process_options options = {
         .argv = (const char *const *)argv,
-        .folder = running->folder,
+        .folder = running->base.folder,
         .scratch = folder,
-        .memory_limit = running->memory_limit,
+        .memory_limit = running->base.options->memory_limit,
         .answer_file = answer,
         .answer_limit = answer_limit(task),
         .last_words = last_words,
     };
     if (!files_make_folder(folder, error) || !write_table(train, task->train, TRUE, error) ||
         !write_table(test, task->test, FALSE, error) ||
-        (running->traits.takes_weights && !write_weights(weights, task, error)) ||
+        (subject_can(&running->base, SUBJECT_WEIGHS_ROWS) && !write_weights(weights, task, error)) ||
         !process_run(&options, running->timeout, NULL, error))
         return FALSE;
     g_autoptr(GError) cause = NULL;
@@ -108,16 +114,20 @@ static gboolean run_in(const learner *running, const char *folder, const learner
 static gboolean run_command(learner *running, unsigned thread, const learner_task *task, prediction *out,
                             GError **error)
 {
-    g_autofree char *folder = g_strdup_printf("%s/%u", running->scratch->path, thread);
+    g_autofree char *folder =
+        g_strdup_printf("%s/%u", ((const scratch_folder *)running->base.state)->path, thread);
     const gboolean answered = run_in(running, folder, task, out, error);
     scratch_remove(folder);
     return answered;
 }
 
-const learner_kind learner_command = {
-    .key = "command",
+const learner_def learner_command = {
+    .base.name = "command",
+    .base.stop = stop_command,
+    .takes_list = TRUE,
     .extra_key = "params",
     .read = read_command,
-    .start = start_command,
-    .run = run_command,
+    .base.start = start_command,
+    .base.run = learner_run,
+    .fit_predict = run_command,
 };

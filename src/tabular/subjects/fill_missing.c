@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "tabular/subjects/kind.h"
+#include "tabular/subjects/learner.h"
 
 /* The lower median, so that it is one of the column's own values; 0 if it has none. */
 static double column_median(const data_table *table, size_t column)

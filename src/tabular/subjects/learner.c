@@ -1,36 +1,37 @@
+#include "tabular/subjects/learner.h"
+
 #include "config/schema.h"
-#include "tabular/subjects/adapter.h"
-#include "tabular/subjects/kind.h"
+#include "tabular/problem.h"
 
-static const learner_kind *const kinds[] = {
-    &learner_builtin, &learner_sklearn, &learner_python, &learner_weka, &learner_command, &learner_callback,
-};
-
-static const learner_kind *find_kind(const config_node *subject, GError **error)
+static const learner_def *find_def(const config_node *subject, GError **error)
 {
-    const char *keys[G_N_ELEMENTS(kinds) + 3] = { [G_N_ELEMENTS(kinds)] = "params", "options" };
-    const learner_kind *found = NULL;
+    static const char *const extra_keys[] = { "params", "options", NULL };
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_autoptr(GString) names = g_string_new(NULL);
+    const learner_def *found = NULL;
     size_t n_found = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        keys[i] = kinds[i]->key;
-        if (node_get(subject, keys[i])) {
-            found = kinds[i];
+    for (const learner_def *const *def = all_learners; *def; def++) {
+        g_ptr_array_add(keys, (void *)(*def)->base.name);
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*def)->base.name);
+        if (node_get(subject, (*def)->base.name)) {
+            found = *def;
             n_found++;
         }
     }
-    if (subject->kind == NODE_MAP && !node_check_keys(subject, keys, "subject", error))
+    for (size_t i = 0; i < G_N_ELEMENTS(extra_keys); i++)
+        g_ptr_array_add(keys, (void *)extra_keys[i]);
+    if (subject->kind == NODE_MAP &&
+        !node_check_keys(subject, (const char *const *)keys->pdata, "subject", error))
         return NULL;
     if (n_found != 1) {
-        keys[G_N_ELEMENTS(kinds)] = NULL;
-        g_autofree char *names = g_strjoinv(", ", (char **)keys);
         node_set_error(subject, error, "subject needs exactly one of the keys %s, as in {builtin: id3}",
-                       names);
+                       names->str);
         return NULL;
     }
-    for (const char *const *key = keys + G_N_ELEMENTS(kinds); *key; key++) {
+    for (const char *const *key = extra_keys; *key; key++) {
         if (node_get(subject, *key) && g_strcmp0(*key, found->extra_key) != 0) {
-            node_set_error(node_get(subject, *key), error, "a %s subject takes no %s; %s%s", found->key, *key,
-                           found->extra_key ? "use " : "remove them",
+            node_set_error(node_get(subject, *key), error, "a %s subject takes no %s; %s%s", found->base.name,
+                           *key, found->extra_key ? "use " : "remove them",
                            found->extra_key ? found->extra_key : "");
             return NULL;
         }
@@ -41,9 +42,8 @@ static const learner_kind *find_kind(const config_node *subject, GError **error)
 json_t *learner_spec_schema(void)
 {
     json_t *map = schema_map(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        schema_set(map, kinds[i]->key,
-                   kinds[i] == &learner_command ? schema_list(schema_text()) : schema_text());
+    for (const learner_def *const *def = all_learners; *def; def++)
+        schema_set(map, (*def)->base.name, (*def)->takes_list ? schema_list(schema_text()) : schema_text());
     schema_set(map, "params", schema_of_type("object"));
     schema_set(map, "options", schema_list(schema_text()));
     return map;
@@ -59,18 +59,18 @@ static char *position_of(const config_node *node)
 learner_spec *learner_spec_read(const config_node *subject, const char *folder, double timeout, uint64_t seed,
                                 GError **error)
 {
-    const learner_kind *kind = find_kind(subject, error);
-    if (!kind)
+    const learner_def *def = find_def(subject, error);
+    if (!def)
         return NULL;
-    const config_node *value = node_get(subject, kind->key);
+    const config_node *value = node_get(subject, def->base.name);
     g_autoptr(learner_spec) spec = g_new(learner_spec, 1);
-    *spec = (learner_spec){ .kind = kind,
+    *spec = (learner_spec){ .def = def,
                             .position = position_of(value),
                             .folder = g_strdup(folder),
                             .timeout = timeout,
                             .seed = seed };
-    const config_node *extra = kind->extra_key ? node_get(subject, kind->extra_key) : NULL;
-    return kind->read(spec, value, extra, error) ? g_steal_pointer(&spec) : NULL;
+    const config_node *extra = def->extra_key ? node_get(subject, def->extra_key) : NULL;
+    return def->read(spec, value, extra, error) ? g_steal_pointer(&spec) : NULL;
 }
 
 gboolean learner_spec_read_declared(learner_spec *spec, const config_node *params, GError **error)
@@ -85,7 +85,7 @@ gboolean learner_spec_read_declared(learner_spec *spec, const config_node *param
            FAIL_AT(params, error,
                    "a %s subject takes no params but a whole number k, which tells the knn profile how many "
                    "neighbors vote; nothing here reaches the subject",
-                   spec->kind->key);
+                   spec->def->base.name);
 }
 
 void learner_spec_free(learner_spec *spec)
@@ -99,62 +99,56 @@ void learner_spec_free(learner_spec *spec)
     g_free(spec);
 }
 
-const char *learner_spec_name(const learner_spec *spec)
-{
-    return spec->name;
-}
-
-const char *learner_spec_folder(const learner_spec *spec)
-{
-    return spec->kind == &learner_builtin || spec->kind == &learner_callback ? NULL : spec->folder;
-}
-
-learner *learner_start(const learner_spec *spec, const data_table *source, const check_options *options,
+learner *learner_start(const learner_spec *spec, const data_table *table, const test_options *options,
                        GError **error)
 {
-    g_autoptr(learner) running = g_new(learner, 1);
-    *running = (learner){
-        .spec = spec,
-        .description = json_object(),
-        .n_threads = thread_pool_size(options->executor->pool),
-        .folder = g_strdup(options->subject_folder ? options->subject_folder : spec->folder),
-        .timeout = options->timeout > 0 ? options->timeout : spec->timeout,
-        .memory_limit = options->memory_limit,
-        .host = options->host,
-    };
+    learner *running = g_new(learner, 1);
+    *running = (learner){ .spec = spec,
+                          .table = table,
+                          .timeout = options->timeout > 0 ? options->timeout : spec->timeout,
+                          .description = json_object() };
     running->traits.settings = running->description;
     if (spec->neighbors)
         json_object_set_new(running->description, "k", json_integer(spec->neighbors));
-    if (options->host && spec->kind != &learner_callback)
+    if (options->host && !(spec->def->base.capabilities & SUBJECT_IN_HOST))
         g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
                     "this subject would be tested in place of fit_predict; write {callback: NAME} here");
-    else if (spec->kind->start(running, source, error))
-        return g_steal_pointer(&running);
+    else
+        subject_start(&running->base, &spec->def->base, spec->folder, options, error);
     if (error && g_error_matches(*error, INSTAR_ERROR, ERROR_INPUT))
         g_prefix_error(error, "%s", spec->position);
-    return NULL;
+    return running;
 }
 
 void learner_stop(learner *running)
 {
     if (!running)
         return;
-    learner_adapter_free(running->adapter);
-    scratch_free(running->scratch);
+    subject_stop(&running->base);
     json_decref(running->description);
-    g_free(running->folder);
     g_free(running);
 }
 
-const learner_traits *learner_get_traits(const learner *running)
+output_writer *learner_run(test_subject *subject, const test_input *input, run_context *context,
+                           GError **error)
 {
-    return &running->traits;
-}
-
-gboolean learner_run(learner *running, unsigned thread, const learner_task *task, prediction *out,
-                     GError **error)
-{
-    if (task->train->n_rows == 0)
-        return FAIL(error, ERROR_SUBJECT, "there are no training rows");
-    return running->spec->kind->run(running, thread, task, out, error);
+    learner *running = (learner *)subject;
+    const problem *given = (const problem *)input;
+    const learner_task task = { given->train, given->test, given->weights, given->labels_as_text };
+    const size_t n_rows = given->test->n_rows;
+    g_autofree prediction *predictions = g_new0(prediction, n_rows);
+    if (!given->train->n_rows) {
+        g_set_error(error, INSTAR_ERROR, ERROR_SUBJECT, "there are no training rows");
+        return NULL;
+    }
+    if (!running->spec->def->fit_predict(running, context->thread, &task, predictions, error))
+        return NULL;
+    output_writer *output = output_new(2, 2 * n_rows * sizeof(uint32_t));
+    uint32_t *labels = output_add(output, OUTPUT_LABELS, ITEMS_UINT32, NULL, n_rows);
+    for (size_t row = 0; row < n_rows; row++)
+        labels[row] = predictions[row].label;
+    uint32_t *ties = output_add(output, OUTPUT_TIES, ITEMS_UINT32, NULL, n_rows);
+    for (size_t row = 0; row < n_rows; row++)
+        ties[row] = predictions[row].tie & ~(uint32_t)TIE_SCREENED;
+    return output;
 }

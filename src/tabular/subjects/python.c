@@ -10,7 +10,8 @@ static gboolean read_arguments(learner_spec *spec, const config_node *value, con
     g_autofree char *settings_text = json_to_text(settings);
     g_autofree char *seed = g_strdup_printf("%u", (unsigned)(spec->seed % G_MAXINT32));
     spec->name = g_strdup(value->text);
-    spec->arguments = g_strdupv((char *[]){ (char *)spec->kind->key, spec->name, settings_text, seed, NULL });
+    spec->arguments =
+        g_strdupv((char *[]){ (char *)spec->def->base.name, spec->name, settings_text, seed, NULL });
     return TRUE;
 }
 
@@ -30,23 +31,33 @@ static gboolean read_python(learner_spec *spec, const config_node *value, const 
     return read_arguments(spec, value, params, error);
 }
 
-static gboolean start_python(learner *running, const data_table *source, GError **error)
+static gboolean start_python(test_subject *self, GError **error)
 {
-    return learner_adapter_start(running, &(worker_program){ .python_adapter = "tabular" }, source, error);
+    return learner_adapter_start((learner *)self, &(worker_program){ .python_adapter = "tabular" }, error);
 }
 
-const learner_kind learner_sklearn = {
-    .key = "sklearn",
+const learner_def learner_sklearn = {
+    .base.name = "sklearn",
+    .base.summary = "An importable estimator, such as sklearn.svm.SVC",
+    .flag_argument = "CLASS",
     .extra_key = "params",
     .read = read_sklearn,
-    .start = start_python,
-    .run = learner_adapter_run,
+    .base.start = start_python,
+    .base.stop = learner_adapter_stop,
+    .base.uses_python = TRUE,
+    .base.run = learner_run,
+    .fit_predict = learner_adapter_run,
 };
 
-const learner_kind learner_python = {
-    .key = "python",
+const learner_def learner_python = {
+    .base.name = "python",
+    .base.summary = "Your own class with fit and predict",
+    .flag_argument = "FILE:CLASS",
     .extra_key = "params",
     .read = read_python,
-    .start = start_python,
-    .run = learner_adapter_run,
+    .base.start = start_python,
+    .base.stop = learner_adapter_stop,
+    .base.uses_python = TRUE,
+    .base.run = learner_run,
+    .fit_predict = learner_adapter_run,
 };

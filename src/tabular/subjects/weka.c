@@ -1,6 +1,8 @@
 /* {weka: weka.classifiers.trees.J48, options: [-U]}, through adapters/WekaLearner.java. */
 #include "tabular/subjects/adapter.h"
 
+#define DEBIANS_JAR "/usr/share/java/weka.jar"
+
 static gboolean read_weka(learner_spec *spec, const config_node *value, const config_node *options,
                           GError **error)
 {
@@ -18,15 +20,15 @@ static gboolean read_weka(learner_spec *spec, const config_node *value, const co
     return TRUE;
 }
 
-static gboolean start_weka(learner *running, const data_table *source, GError **error)
+static gboolean start_weka(test_subject *self, GError **error)
 {
     const char *users_path = g_getenv("CLASSPATH");
     g_autofree char *java = g_find_program_in_path("java");
-    if (!java || (!users_path && !g_file_test(LEARNER_WEKA_JAR, G_FILE_TEST_EXISTS)))
+    if (!java || (!users_path && !g_file_test(DEBIANS_JAR, G_FILE_TEST_EXISTS)))
         return FAIL(error, ERROR_SUBJECT,
                     "cannot find %s; run: sudo apt-get install weka default-jdk-headless",
                     java ? "weka.jar, and CLASSPATH is not set" : "java");
-    g_autofree char *class_path = g_strjoin(":", users_path ? users_path : ".", LEARNER_WEKA_JAR, NULL);
+    g_autofree char *class_path = g_strjoin(":", users_path ? users_path : ".", DEBIANS_JAR, NULL);
     /* Jobs already fill the CPUs, so the collector and the compiler are the frugal ones. */
     const char *const argv[] = { java,
                                  "-XX:+UseSerialGC",
@@ -40,13 +42,20 @@ static gboolean start_weka(learner *running, const data_table *source, GError **
                                  "{source}",
                                  NULL };
     const worker_program program = { .argv = argv, .source = "adapters/WekaLearner.java" };
-    return learner_adapter_start(running, &program, source, error);
+    return learner_adapter_start((learner *)self, &program, error);
 }
 
-const learner_kind learner_weka = {
-    .key = "weka",
+const learner_def learner_weka = {
+    .base.name = "weka",
+    .base.summary = "Such as weka.classifiers.trees.J48",
+    .base.program = "java",
+    .base.library = DEBIANS_JAR,
+    .base.path_variable = "CLASSPATH",
+    .flag_argument = "CLASS",
     .extra_key = "options",
     .read = read_weka,
-    .start = start_weka,
-    .run = learner_adapter_run,
+    .base.start = start_weka,
+    .base.stop = learner_adapter_stop,
+    .base.run = learner_run,
+    .fit_predict = learner_adapter_run,
 };

@@ -15,7 +15,7 @@ enum { WORK_PER_CELL = 400, LEAST_WORK = 1 << 20 };
 
 typedef struct {
     const data_table *train, *test;
-    prediction *answers;
+    uint32_t *ties;
     uint32_t *label_of; /* [test row]: where its walks have ended so far. */
     uint32_t *codes;    /* [column][row], test rows after training rows. 0 is a missing value. */
     size_t n_rows;
@@ -124,7 +124,7 @@ static void settle(walk *w, const uint32_t *tested, size_t n_tested, uint32_t la
     for (size_t i = 0; i < n_tested; i++) {
         const size_t row = tested[i] - w->train->n_rows;
         if (label == TABLE_NO_LABEL || (w->label_of[row] != TABLE_NO_LABEL && w->label_of[row] != label))
-            w->answers[row].tie |= TIE_SCREENED;
+            w->ties[row] |= TIE_SCREENED;
         w->label_of[row] = label;
     }
 }
@@ -175,7 +175,7 @@ static void visit(walk *w, const uint32_t *rows, size_t n_rows)
     for (; n_trained < n_rows && rows[n_trained] < w->train->n_rows; n_trained++)
         pure &= w->train->labels[rows[n_trained]] == w->train->labels[rows[0]];
     for (size_t i = n_trained; i < n_rows; i++)
-        any_open |= !(w->answers[rows[i] - w->train->n_rows].tie & TIE_SCREENED);
+        any_open |= !(w->ties[rows[i] - w->train->n_rows] & TIE_SCREENED);
     if (!any_open)
         return;
     if (pure || w->work_left < 0) {
@@ -205,7 +205,7 @@ static void visit(walk *w, const uint32_t *rows, size_t n_rows)
     }
 }
 
-void screen_id3(G_GNUC_UNUSED const tie_screen *self, const problem *state, prediction *answers)
+void screen_id3(G_GNUC_UNUSED const tie_screen *self, const problem *state, uint32_t *ties)
 {
     const data_table *train = state->train;
     const size_t n_rows = train->n_rows + state->test->n_rows;
@@ -215,7 +215,7 @@ void screen_id3(G_GNUC_UNUSED const tie_screen *self, const problem *state, pred
     g_autofree double *n_log_n = g_new(double, train->n_rows + 1);
     walk w = { .train = train,
                .test = state->test,
-               .answers = answers,
+               .ties = ties,
                .label_of = label_of,
                .codes = codes,
                .n_rows = n_rows,

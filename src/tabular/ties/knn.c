@@ -100,7 +100,7 @@ static gboolean has_clear_winner(const data_table *train, const double *distance
     return TRUE;
 }
 
-void screen_knn(const tie_screen *self, const problem *state, prediction *answers)
+void screen_knn(const tie_screen *self, const problem *state, uint32_t *ties)
 {
     const data_table *train = state->train;
     const size_t most = MIN(self->neighbors ? self->neighbors : MOST_GUESSED_NEIGHBORS, train->n_rows);
@@ -116,6 +116,6 @@ void screen_knn(const tie_screen *self, const problem *state, prediction *answer
         find_nearest(distances, train->n_rows, nearest, most);
         for (size_t k = self->neighbors ? most : 1; k <= most; k++)
             if (!has_clear_winner(train, distances, k, nearest[k - 1]))
-                answers[tested].tie |= TIE_SCREENED;
+                ties[tested] |= TIE_SCREENED;
     }
 }

@@ -4,10 +4,9 @@
 
 #include "tabular/problem.h"
 
-typedef struct tie_screen tie_screen;
 struct tie_screen {
-    /* Adds TIE_SCREENED to the answers for such rows. NULL: there is no screen. */
-    void (*mark)(const tie_screen *self, const problem *state, prediction *answers);
+    /* Adds TIE_SCREENED to the mask of such rows. NULL: there is no screen. */
+    void (*mark)(const tie_screen *self, const problem *state, uint32_t *ties);
     unsigned neighbors;  /* 0 when unknown. */
     double power;        /* Of the Minkowski distance; infinite for Chebyshev's. */
     gboolean normalized; /* Each column is divided by its range. */
@@ -16,5 +15,5 @@ struct tie_screen {
 /* An unknown number of neighbors is taken to be any up to this. */
 enum { MOST_GUESSED_NEIGHBORS = 9 };
 
-void screen_id3(const tie_screen *self, const problem *state, prediction *answers);
-void screen_knn(const tie_screen *self, const problem *state, prediction *answers);
+void screen_id3(const tie_screen *self, const problem *state, uint32_t *ties);
+void screen_knn(const tie_screen *self, const problem *state, uint32_t *ties);

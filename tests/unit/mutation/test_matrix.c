@@ -3,66 +3,75 @@
 
 enum { N_ROWS = 7, N_COLUMNS = 9, N_CASES = 2 };
 
-static void add_case(outcome *relation, case_state state, guint64 digest, guint64 firm_digest)
+static void add_case(check_record *relation, record_state state, guint64 digest, guint64 decided)
 {
-    const case_record record = { state, state == CASE_VIOLATED ? 3 : 0, digest, firm_digest };
+    const case_record record = { state, state == RECORD_VIOLATED ? 3 : 0, { digest, decided } };
     g_array_append_val(relation->cases, record);
 }
 
-static outcome *add_relation(findings *found, const char *name)
+static observation *observe_nothing(void)
 {
-    outcome *relation = findings_add(found, name, name);
+    observation *seen = observation_new();
+    seen->found = findings_new("metamorphic", "a");
+    return seen;
+}
+
+static check_record *add_relation(observation *seen, const char *name, gboolean advisory)
+{
+    outcome *relation = findings_add(seen->found, name, name);
+    check_record *record = observation_add_check(seen, name, 0);
     relation->status = STATUS_PASS;
-    return relation;
+    relation->advisory = advisory;
+    record->can_kill = !advisory;
+    return record;
 }
 
 static void test_each_pair_of_cases_gives_its_status(void)
 {
     static const struct {
-        case_state was, is;
-        guint64 digest, firm_digest; /* Both are 1 for the unmutated subject. */
+        record_state was, is;
+        guint64 digest, decided; /* Both are 1 for the unmutated subject. */
         gboolean advisory;
         mutant_status status;
         gboolean wrong;
         guint violations;
     } rows[] = {
-        { CASE_HELD, CASE_HELD, 1, 1, FALSE, MUTANT_UNCHANGED, FALSE, 0 },
-        { CASE_HELD, CASE_HELD, 2, 1, FALSE, MUTANT_SURVIVED, FALSE, 0 },
-        { CASE_HELD, CASE_HELD, 2, 2, FALSE, MUTANT_SURVIVED, TRUE, 0 },
-        { CASE_HELD, CASE_NOT_JUDGED, 2, 2, FALSE, MUTANT_SURVIVED, FALSE, 0 },
-        { CASE_HELD, CASE_VIOLATED, 2, 2, FALSE, MUTANT_KILLED, TRUE, 3 },
-        { CASE_HELD, CASE_VIOLATED, 2, 2, TRUE, MUTANT_SURVIVED, TRUE, 3 },
-        { CASE_VIOLATED, CASE_VIOLATED, 2, 2, TRUE, MUTANT_SURVIVED, TRUE, 0 },
-        { CASE_NOT_JUDGED, CASE_VIOLATED, 2, 2, FALSE, MUTANT_SURVIVED, FALSE, 0 },
-        { CASE_HELD, CASE_CRASHED, 2, 2, FALSE, MUTANT_CRASHED, FALSE, 0 },
-        { CASE_CRASHED, CASE_CRASHED, 1, 1, TRUE, MUTANT_UNCHANGED, FALSE, 0 },
-        { CASE_HELD, CASE_TIMED_OUT, 0, 0, FALSE, MUTANT_TIMEOUT, FALSE, 0 },
+        { RECORD_HELD, RECORD_HELD, 1, 1, FALSE, MUTANT_UNCHANGED, FALSE, 0 },
+        { RECORD_HELD, RECORD_HELD, 2, 1, FALSE, MUTANT_SURVIVED, FALSE, 0 },
+        { RECORD_HELD, RECORD_HELD, 2, 2, FALSE, MUTANT_SURVIVED, TRUE, 0 },
+        { RECORD_HELD, RECORD_NOT_JUDGED, 2, 2, FALSE, MUTANT_SURVIVED, FALSE, 0 },
+        { RECORD_HELD, RECORD_VIOLATED, 2, 2, FALSE, MUTANT_KILLED, TRUE, 3 },
+        { RECORD_HELD, RECORD_VIOLATED, 2, 2, TRUE, MUTANT_SURVIVED, TRUE, 3 },
+        { RECORD_VIOLATED, RECORD_VIOLATED, 2, 2, TRUE, MUTANT_SURVIVED, TRUE, 0 },
+        { RECORD_NOT_JUDGED, RECORD_VIOLATED, 2, 2, FALSE, MUTANT_SURVIVED, FALSE, 0 },
+        { RECORD_HELD, RECORD_CRASHED, 2, 2, FALSE, MUTANT_CRASHED, FALSE, 0 },
+        { RECORD_CRASHED, RECORD_CRASHED, 1, 1, TRUE, MUTANT_UNCHANGED, FALSE, 0 },
+        { RECORD_HELD, RECORD_TIMED_OUT, 0, 0, FALSE, MUTANT_TIMEOUT, FALSE, 0 },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        g_autoptr(findings) baseline = findings_new("metamorphic", "a");
-        g_autoptr(findings) found = findings_new("metamorphic", "a");
-        add_case(add_relation(baseline, "relation"), rows[i].was, 1, 1);
-        ((outcome *)baseline->outcomes->pdata[0])->advisory = rows[i].advisory;
-        add_case(add_relation(found, "unlisted"), CASE_HELD, 5, 5);
-        add_case(add_relation(found, "relation"), rows[i].is, rows[i].digest, rows[i].firm_digest);
-        g_autoptr(GBytes) judged = verdict_judge(baseline, found);
-        g_assert_cmpstr(mutant_status_name(verdict_of(judged)->status), ==,
+        g_autoptr(observation) baseline = observe_nothing();
+        g_autoptr(observation) found = observe_nothing();
+        add_case(add_relation(baseline, "relation", rows[i].advisory), rows[i].was, 1, 1);
+        add_case(add_relation(found, "unlisted", FALSE), RECORD_HELD, 5, 5);
+        add_case(add_relation(found, "relation", FALSE), rows[i].is, rows[i].digest, rows[i].decided);
+        g_autoptr(GBytes) judged = mutant_result_judge(baseline, found);
+        g_assert_cmpstr(mutant_status_name(mutant_result_of(judged)->status), ==,
                         mutant_status_name(rows[i].status));
-        g_assert_cmpint(verdict_of(judged)->wrong, ==, rows[i].wrong);
-        g_assert_cmpuint(verdict_of(judged)->cells[0].violations, ==, rows[i].violations);
+        g_assert_cmpint(mutant_result_of(judged)->wrong, ==, rows[i].wrong);
+        g_assert_cmpuint(mutant_result_of(judged)->cells[0].violations, ==, rows[i].violations);
     }
 }
 
 /* Bit `row * N_CASES + case` of `killing` says whether that case is violated. The last row is advisory. */
-static findings *findings_with(guint killing)
+static observation *observe_kills(guint killing)
 {
-    findings *found = findings_new("metamorphic", "a");
+    observation *found = observe_nothing();
     for (guint row = 0; row < N_ROWS; row++) {
-        outcome *relation = add_relation(found, (const char[]){ (char)('a' + row), 0 });
-        relation->advisory = row == N_ROWS - 1;
+        check_record *relation =
+            add_relation(found, (const char[]){ (char)('a' + row), 0 }, row == N_ROWS - 1);
         for (guint i = 0; i < N_CASES; i++)
-            add_case(relation, killing >> (row * N_CASES + i) & 1 ? CASE_VIOLATED : CASE_HELD, 1 + killing,
-                     0);
+            add_case(relation, killing >> (row * N_CASES + i) & 1 ? RECORD_VIOLATED : RECORD_HELD,
+                     1 + killing, 0);
     }
     return found;
 }
@@ -110,18 +119,20 @@ static void check_against_brute_force(const kill_matrix *matrix, const guint *ki
 
 static void test_figures_agree_with_brute_force(void)
 {
-    g_autoptr(findings) baseline = findings_with(0);
+    g_autoptr(observation) baseline = observe_kills(0);
+    g_autoptr(GPtrArray) cases = observation_cases_by_outcome(baseline);
     for (uint64_t seed = 0; seed < 200; seed++) {
         rng stream = rng_stream(seed, "matrix", 0, 0);
-        g_autoptr(GPtrArray) verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
         guint killing[N_COLUMNS] = { 0 };
         for (guint column = 0; column < N_COLUMNS; column++) {
             for (uint64_t n = rng_below(&stream, 5); n > 0; n--)
                 killing[column] |= 1U << rng_below(&stream, N_ROWS * N_CASES);
-            g_autoptr(findings) found = findings_with(killing[column]);
-            g_ptr_array_add(verdicts, verdict_judge(baseline, found));
+            g_autoptr(observation) found = observe_kills(killing[column]);
+            g_ptr_array_add(results, mutant_result_judge(baseline, found));
         }
-        const kill_matrix matrix = { baseline->outcomes, &(GPtrArray){ .len = N_COLUMNS }, verdicts, FALSE };
+        const kill_matrix matrix = { baseline->found->outcomes, cases, &(GPtrArray){ .len = N_COLUMNS },
+                                     results, FALSE };
         check_against_brute_force(&matrix, killing, 1 + seed % ((N_ROWS - 1) * N_CASES));
     }
 }

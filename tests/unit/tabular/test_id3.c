@@ -59,10 +59,10 @@ static int compare_on_noise(const char *json, int n_tables)
         g_autoptr(data_table) test = random_table(&stream, 20, train->n_columns);
         prediction mine[20], theirs[20];
         const learner_task task = { .train = train, .test = test };
-        g_assert_true(learner_run(ours.running, 0, &task, mine, NULL));
-        g_assert_true(learner_run(other.running, 0, &task, theirs, NULL));
+        g_assert_true(fit_predict(ours.running, 0, &task, mine, NULL));
+        g_assert_true(fit_predict(other.running, 0, &task, theirs, NULL));
         for (size_t row = 0; row < test->n_rows; row++) {
-            if (theirs[row].label == PREDICTION_ABSTAINED)
+            if (theirs[row].label == LABEL_ABSTAINED)
                 continue;
             if (!mine[row].tie)
                 g_assert_cmpuint(mine[row].label, ==, theirs[row].label);
@@ -132,7 +132,7 @@ static void test_endless_ties_are_marked_without_walking_them(void)
     g_auto(started) subject = start(BUILTIN, train);
     prediction out[ROWS];
     g_assert_true(
-        learner_run(subject.running, 0, &(learner_task){ .train = train, .test = train }, out, NULL));
+        fit_predict(subject.running, 0, &(learner_task){ .train = train, .test = train }, out, NULL));
     for (size_t row = 0; row < ROWS; row++)
         g_assert_true(out[row].label == row % 2 && out[row].tie);
 }

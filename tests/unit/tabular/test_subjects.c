@@ -40,7 +40,7 @@ static void assert_fails(const started *subject, const learner_task *task, int c
 {
     g_autofree prediction *out = g_new(prediction, task->test->n_rows);
     g_autoptr(GError) error = NULL;
-    g_assert_false(learner_run(subject->running, 0, task, out, &error));
+    g_assert_false(fit_predict(subject->running, 0, task, out, &error));
     assert_error(error, code, pattern);
 }
 
@@ -54,13 +54,13 @@ static void assert_cannot_start(const char *json, int code, const char *pattern)
 {
     g_autoptr(data_table) table = read_table("iris");
     g_autoptr(GError) error = NULL;
-    g_auto(started) subject = try_start(json, table, (check_options){ 0 }, &error);
-    g_assert_null(subject.running);
+    g_auto(started) subject = try_start(json, table, (test_options){ 0 }, &error);
+    g_assert_nonnull(error);
     assert_error(error, code, pattern);
 }
 
 /* In the script, $1 to $4 are the train, test, out and weights files. */
-static started start_script(const char *script, const data_table *table, check_options options)
+static started start_script(const char *script, const data_table *table, test_options options)
 {
     g_autofree char *json = g_strdup_printf(
         "{'command': ['sh', '-c', '%s', 'sh', '{train}', '{test}', '{out}', '{weights}']}", script);
@@ -71,8 +71,8 @@ static void test_command_gets_the_files_of_the_protocol(void)
 {
     g_autoptr(data_table) table = mixed_table();
     g_auto(started) subject = start_script("{ pwd; cat $1; tail -n 2 $2; cat $4; } >&2; exit 1", table,
-                                           (check_options){ .subject_folder = "/usr" });
-    g_assert_true(learner_get_traits(subject.running)->takes_weights);
+                                           (test_options){ .subject_folder = "/usr" });
+    g_assert_true(subject_can(&subject.running->base, SUBJECT_WEIGHS_ROWS));
     assert_fails(&subject, TASK(table, .weights = (double[]){ 2, 0, 0.5 }), ERROR_SUBJECT,
                  "*\n/usr\ncolour,size,class\nred,1.5,10\n,,-2\nblue,4,10\n,\nblue,4\n2\n0\n0.5");
     assert_fails(&subject, TASK(table), ERROR_SUBJECT, "*\nblue,4\n1\n1\n1");
@@ -112,10 +112,10 @@ static void test_each_fault_of_a_command_has_its_cause(void)
     g_autoptr(data_table) table = mixed_table();
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         g_auto(started) subject =
-            start_script(faults[i][0], table, (check_options){ .memory_limit = 50 << 20 });
+            start_script(faults[i][0], table, (test_options){ .memory_limit = 50 << 20 });
         assert_fails(&subject, TASK(table), ERROR_SUBJECT, faults[i][1]);
     }
-    g_auto(started) slow = start_script("sleep 60", table, (check_options){ .timeout = 0.1 });
+    g_auto(started) slow = start_script("sleep 60", table, (test_options){ .timeout = 0.1 });
     assert_fails(&slow, TASK(table), ERROR_TIMEOUT, "*within 0.1 s");
 }
 
@@ -123,7 +123,7 @@ static void test_an_earlier_answer_is_never_reused(void)
 {
     g_autoptr(data_table) table = mixed_table();
     g_auto(started) subject =
-        start_script("if grep -q 7 $4; then yes 10 | head -n 3 > $3; fi", table, (check_options){ 0 });
+        start_script("if grep -q 7 $4; then yes 10 | head -n 3 > $3; fi", table, (test_options){ 0 });
     assert_answers(&subject, TASK(table, .weights = (double[]){ 7, 7, 7 }), "10\n10\n10\n");
     assert_fails(&subject, TASK(table), ERROR_SUBJECT, "*gave no answer*");
 }
@@ -146,7 +146,7 @@ static void test_a_worker_recovers_from_each_fault(void)
     g_autoptr(data_table) source = read_table("iris");
     g_autoptr(data_table) order = table_take_rows(source, (size_t[]){ 0 }, 1);
     g_auto(started) subject = try_start("{'python': 'subjects.py:Obedient'}", source,
-                                        (check_options){ .timeout = 4, .memory_limit = 1 << 30 }, NULL);
+                                        (test_options){ .timeout = 4, .memory_limit = 1 << 30 }, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         order->classes[0] = faults[i][0];
         assert_fails(&subject, TASK(order), g_str_equal(faults[i][0], "hang") ? ERROR_TIMEOUT : ERROR_SUBJECT,
@@ -183,7 +183,7 @@ static void test_close_scores_are_ties_but_broken_ones_are_not(void)
     g_autoptr(data_table) table =
         numeric_table(5, 2, (double[]){ 0.5, 0.5, 0.5, 0.5 + 1e-12, 0.5001, 0.4999, 0, 0, NAN, NAN }, NULL);
     g_auto(started) subject = start("{'python': 'subjects.py:FixedScores'}", table);
-    g_assert_true(learner_get_traits(subject.running)->reports_ties);
+    g_assert_true(subject_can(&subject.running->base, SUBJECT_GIVES_SCORES));
     assert_answers(&subject, TASK(table), "red,tie\nred,tie\nred\nred\nred\n");
 }
 
@@ -192,7 +192,7 @@ static void test_an_svm_marks_rows_on_a_boundary(void)
     g_autoptr(data_table) train = numeric_table(3, 1, (double[]){ 0, 10, 20 }, "012");
     g_autoptr(data_table) test = numeric_table(4, 1, (double[]){ 1, 10, 19, 15.001 }, NULL);
     g_auto(started) subject = start("{'sklearn': 'sklearn.svm.SVC', 'params': {'kernel': 'linear'}}", train);
-    const learner_traits *traits = learner_get_traits(subject.running);
+    const learner_traits *traits = &subject.running->traits;
     g_assert_cmpstr(traits->class_name, ==, "sklearn.svm.SVC");
     g_assert_cmpstr(json_string_value(json_object_get(traits->settings, "gamma")), ==, "scale");
     g_assert_cmpint(json_integer_value(json_object_get(traits->settings, "random_state")), ==, 7);
@@ -208,8 +208,8 @@ static void test_missing_numbers_are_filled_once_if_refused(void)
     g_autoptr(data_table) table = mixed_table();
     g_auto(started) subject =
         start("{'sklearn': 'sklearn.neighbors.KNeighborsClassifier', 'params': {'n_neighbors': 1}}", table);
-    g_assert_true(learner_get_traits(subject.running)->needs_filling);
-    g_assert_false(learner_get_traits(subject.running)->takes_weights);
+    g_assert_true(subject.running->traits.needs_filling);
+    g_assert_false(subject_can(&subject.running->base, SUBJECT_WEIGHS_ROWS));
     learner_fill_missing(table, table);
     g_assert_true(isnan(table_row(table, 1)[0]) && table_row(table, 1)[1] == 1.5);
     assert_answers(&subject, TASK(table), "10\n-2\n10\n");
@@ -219,10 +219,10 @@ static void test_a_pipeline_gets_names_but_no_weights_that_a_step_would_miss(voi
 {
     g_autoptr(data_table) table = mixed_table();
     g_auto(started) subject = start("{'python': 'subjects.py:pipeline'}", table);
-    g_assert_true(learner_get_traits(subject.running)->has_earlier_steps);
-    g_assert_false(learner_get_traits(subject.running)->needs_filling);
+    g_assert_true(subject.running->traits.has_earlier_steps);
+    g_assert_false(subject.running->traits.needs_filling);
     assert_answers(&subject, TASK(table), "10\n-2\n10\n");
-    g_assert_false(learner_get_traits(subject.running)->takes_weights);
+    g_assert_false(subject_can(&subject.running->base, SUBJECT_WEIGHS_ROWS));
 }
 
 static void test_class_weights_reach_integer_labels(void)
@@ -268,9 +268,10 @@ static void test_weka_gets_options_weights_and_missing_cells(void)
     g_autoptr(data_table) table = mixed_table();
     table->columns[1].name = "class";
     g_auto(started) subject = start("{'weka': 'weka.classifiers.trees.J48', 'options': ['-M', 50]}", table);
-    const learner_traits *traits = learner_get_traits(subject.running);
+    const learner_traits *traits = &subject.running->traits;
     g_autofree char *settings = json_to_text(traits->settings);
-    g_assert_true(traits->takes_weights && g_pattern_match_simple("*\"-M\",*\"50\"*", settings));
+    g_assert_true(subject_can(&subject.running->base, SUBJECT_WEIGHS_ROWS) &&
+                  g_pattern_match_simple("*\"-M\",*\"50\"*", settings));
     assert_answers(&subject, TASK(table, .weights = (double[]){ 1, 5, 1 }), "-2\n-2\n-2\n");
     assert_answers(&subject, TASK(table, .weights = (double[]){ 1, 2, 1 }), "10,tie\n10,tie\n10,tie\n");
 
@@ -308,7 +309,7 @@ static void run_on_thread(G_GNUC_UNUSED size_t index, unsigned thread, void *dat
 {
     g_autoptr(data_table) table = mixed_table();
     prediction out[3];
-    g_assert_true(learner_run(data, thread, TASK(table), out, NULL));
+    g_assert_true(fit_predict(data, thread, TASK(table), out, NULL));
     g_assert_true(out[0].label == 0 && out[1].label == 1 && out[2].label == 0);
 }
 

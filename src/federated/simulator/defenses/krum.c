@@ -70,8 +70,8 @@ static gboolean edit_all(const plugin *self, federation *run, upload *all, size_
 
 static const char *breaks_here(const plugin *self, const run_spec *spec, run_property property)
 {
-    return property == PROPERTY_ORDER_FREE && spec->framework->own_training && spec->n_clients >= 3 &&
-                   neighbours(self, spec->n_clients) == 1
+    return property == PROPERTY_ORDER_FREE && run_spec_can(spec, SUBJECT_OWNS_MODEL) &&
+                   spec->n_clients >= 3 && neighbours(self, spec->n_clients) == 1
                ? "scores by one neighbour with so few clients, so the closest two tie and either may win"
                : NULL;
 }

@@ -178,8 +178,9 @@ static double rounding_bound(const plugin *self, const run_spec *spec)
 {
     /* We round rows * weights. A command may round the weights themselves, which loses more. */
     const double step = ldexp(1, (int)-self->args[BITS].integer);
-    return spec->framework->own_training ? step
-                                         : step * (double)spec->n_clients / (double)spec->n_training_rows;
+    return run_spec_can(spec, SUBJECT_OWNS_MODEL)
+               ? step
+               : step * (double)spec->n_clients / (double)spec->n_training_rows;
 }
 
 static const char *idle(const plugin *self, const run_spec *spec)

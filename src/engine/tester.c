@@ -1,0 +1,212 @@
+#include "engine/tester.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "engine/explain.h"
+#include "engine/known_failure.h"
+#include "engine/verdict.h"
+#include "engine/waves.h"
+
+#define CRASHED_ONCE "a run crashed, and then worked when it was tried again: %s"
+
+typedef struct {
+    case_waves waves;
+    check_state *states; /* The control that goes first, if there is one, is the first. */
+    size_t n_states;
+    findings *found;
+} tester;
+
+static void add_state(tester *self, const check *each)
+{
+    self->states[self->n_states++] = (check_state){ .gathered = { .check = each, .n_planned = each->n_cases },
+                                                    .result = outcome_new(each->relation, each->name) };
+}
+
+static void add_states(tester *self, const GPtrArray *checks)
+{
+    const check *first = check_list_find_control(checks, CONTROL_REPEATS);
+    self->states = g_new(check_state, checks->len);
+    if (first)
+        add_state(self, first);
+    const gboolean is_trusted =
+        self->waves.options->trusts_learning || subject_can(self->waves.plan->subject, SUBJECT_BUILT_IN);
+    for (guint i = 0; i < checks->len; i++) {
+        const check *each = checks->pdata[i];
+        const gboolean only_withholds = each->hidden && check_control(each) == CONTROL_LEARNS;
+        if (each != first && !(only_withholds && is_trusted))
+            add_state(self, each);
+    }
+}
+
+static void judge(check_state *state)
+{
+    const evidence *gathered = &state->gathered;
+    const check *judged = gathered->check;
+    outcome *result = state->result;
+    result->status = verdict_of(gathered);
+    result->advisory = judged->advisory != NULL;
+    result->demanded = judged->demanded;
+    result->composite = judged->steps->len != 1;
+    if (judged->method->summarize)
+        judged->method->summarize(gathered, result);
+    if (gathered->first_try_crash)
+        outcome_warn(result, "crashed_once", CRASHED_ONCE, gathered->first_try_crash);
+}
+
+static void judge_without_cases(tester *self, const char *what, const GError *cause)
+{
+    gboolean told = FALSE;
+    for (check_state *state = self->states; state < self->states + self->n_states; state++) {
+        judge(state);
+        /* A traceback is worth reading once. */
+        const int length = (int)strcspn(cause->message, told ? "\n" : "");
+        g_string_printf(state->result->detail, "%s: %.*s", what, length, cause->message);
+        told |= !state->gathered.check->hidden;
+    }
+    self->found->timed_out = g_error_matches(cause, INSTAR_ERROR, ERROR_TIMEOUT);
+}
+
+static void judge_nondeterministic(tester *self)
+{
+    judge(self->states);
+    g_string_prepend(self->states->result->detail, "the subject is nondeterministic; give it a fixed seed\n");
+    self->found->withheld = "The subject does not repeat itself, so no other relation could be judged.";
+    for (check_state *state = self->states + 1; state < self->states + self->n_states; state++) {
+        state->gathered.n_planned = 0;
+        judge(state);
+        g_string_assign(state->result->detail, "not judged, as the subject is nondeterministic");
+    }
+}
+
+/* A subject that learns nothing keeps every invariance, so its passes show nothing. */
+static gboolean judge_learning(tester *self)
+{
+    gboolean in_doubt = FALSE;
+    for (check_state *state = self->states; state < self->states + self->n_states; state++) {
+        const check *control = state->gathered.check;
+        if (check_control(control) != CONTROL_LEARNS)
+            continue;
+        judge(state);
+        const outcome *result = state->result;
+        const gboolean doubted =
+            evidence_violations(&state->gathered) || result->status == STATUS_INCONCLUSIVE;
+        if (doubted && control->hidden)
+            findings_note(self->found,
+                          "The control 'learns' did not hold: %s\nTo do without it, pass --skip learns.",
+                          result->detail->str);
+        else if (result->status == STATUS_SKIP && control->hidden)
+            findings_note(self->found, "Whether the subject learns was not judged: %s.", result->detail->str);
+        in_doubt |= doubted;
+    }
+    if (in_doubt)
+        self->found->withheld = "The subject was not shown to learn from its rows, so this is not a pass.";
+    return in_doubt;
+}
+
+static void run_and_judge(tester *self)
+{
+    size_t first = 0;
+    if (check_control(self->states->gathered.check) == CONTROL_REPEATS) {
+        waves_run_checks(&self->waves, self->states, 1);
+        first = 1;
+        if (evidence_violations(&self->states->gathered)) {
+            judge_nondeterministic(self);
+            return;
+        }
+    }
+    waves_run_checks(&self->waves, self->states + first, self->n_states - first);
+    const gboolean may_not_learn = judge_learning(self);
+    for (check_state *state = self->states; state < self->states + self->n_states; state++) {
+        if (check_control(state->gathered.check) == CONTROL_LEARNS)
+            continue;
+        const gboolean would_pass = verdict_of(&state->gathered) == STATUS_PASS;
+        state->gathered.may_not_learn = may_not_learn;
+        judge(state);
+        if (would_pass && may_not_learn)
+            g_string_append(state->result->detail, ", but the subject was not shown to learn");
+    }
+}
+
+/* A hidden control is reported only where nothing else would tell why the run is no pass. */
+static gboolean is_reported(const tester *self, const check_state *state)
+{
+    const check *each = state->gathered.check;
+    if (!each->hidden || (state->result->status == STATUS_FAIL && check_control(each) == CONTROL_REPEATS))
+        return TRUE;
+    for (size_t i = 0; i < self->n_states; i++)
+        if (!self->states[i].gathered.check->hidden && self->states[i].result->status == STATUS_ERROR)
+            return FALSE;
+    return state->result->status == STATUS_ERROR;
+}
+
+typedef struct {
+    const tester *tester;
+    GPtrArray *reported; /* check_state */
+} explainer;
+
+static void explain_one(size_t index, G_GNUC_UNUSED unsigned thread, void *data)
+{
+    const explainer *all = data;
+    const case_waves *waves = &all->tester->waves;
+    check_state *state = all->reported->pdata[index];
+    g_autofree char *stem = text_file_name(waves->plan->name);
+    g_autofree char *parent = g_strconcat(stem, "_counterexamples", NULL);
+    g_autofree char *name = g_strdup_printf("%02zu_%.100s", index + 1, state->result->relation);
+    g_autofree char *folder = g_build_filename(waves->options->output_folder, parent, name, NULL);
+    g_auto(runner) aside = runner_aside(waves->runner);
+    explain(&aside, waves->plan, &state->gathered, folder, state->result);
+    progress_advance(waves->runner->means.bar, state->gathered.n_failing > 0);
+}
+
+static void report(tester *self)
+{
+    g_autoptr(GPtrArray) reported = g_ptr_array_new();
+    size_t n_failed = 0;
+    for (check_state *state = self->states; state < self->states + self->n_states; state++)
+        if (is_reported(self, state)) {
+            g_ptr_array_add(reported, state);
+            n_failed += state->gathered.n_failing > 0;
+        } else if (state->gathered.first_try_crash) {
+            findings_note(self->found, "Under the control %s, " CRASHED_ONCE, state->result->relation,
+                          state->gathered.first_try_crash);
+        }
+    const executor *means = self->waves.options->executor;
+    if (self->waves.options->output_folder) {
+        progress_start(means->bar, "Shrinking", (double)n_failed);
+        thread_pool_for(means->pool, reported->len, explain_one, &(explainer){ self, reported });
+        progress_finish(means->bar);
+    }
+    for (guint i = 0; i < reported->len; i++) {
+        check_state *state = reported->pdata[i];
+        known_failure_apply(state->result, state->gathered.check->known_failure);
+        g_ptr_array_add(self->found->outcomes, g_steal_pointer(&state->result));
+    }
+}
+
+gboolean tester_run(const test_plan *setup, const test_options *options, const GError *start_error,
+                    findings *found, GError **error)
+{
+    g_auto(runner) means = runner_new(options);
+    tester self = { .waves = { .plan = setup, .options = options, .runner = &means }, .found = found };
+    add_states(&self, setup->checks);
+    g_autoptr(GError) cause = NULL;
+    if (start_error)
+        judge_without_cases(&self, "the subject did not start", start_error);
+    else if (!waves_run_samples(&self.waves, &cause))
+        judge_without_cases(&self, "the subject did not run on the unchanged data", cause);
+    else
+        run_and_judge(&self);
+    if (self.waves.mistake)
+        g_propagate_error(error, self.waves.mistake);
+    else
+        report(&self);
+    found->n_runs += means.n_runs;
+    found->slowest_run = MAX(found->slowest_run, (means.slowest_ms + 1) / 1000.0);
+    for (size_t i = 0; i < self.n_states; i++) {
+        evidence_clear(&self.states[i].gathered);
+        outcome_free(self.states[i].result);
+    }
+    g_free(self.states);
+    return !self.waves.mistake;
+}

@@ -1,0 +1,122 @@
+/* One item of testing.metamorphic, read and turned into the runs that its one case compares. */
+#pragma once
+
+#include "federated/relations/relation.h"
+#include "federated/requests.h"
+
+typedef enum {
+    ITEM_RELATION,
+    ITEM_COMPOSE,
+    ITEM_PARAMETER,
+    ITEM_VALUES,
+    ITEM_METRIC,
+    ITEM_TOLERANCE,
+    ITEM_EXPECT,
+    ITEM_REPEATS,
+    ITEM_ROUNDS,
+    ITEM_WITH,
+    ITEM_KNOWN_FAILURE,
+    N_ITEM_KEYS,
+} item_key;
+
+extern const param_spec item_keys[];
+
+/* One of the settings that a case compares. */
+typedef struct {
+    const char *label;
+    const config_node *value; /* As written, in a sweep. */
+    double x;
+    gboolean fresh;         /* Never shared with an equal run. */
+    gboolean duplicate;     /* The same run as an earlier point of the sweep. */
+    const run_spec **specs; /* One a repeat. */
+    run_request **requests; /* Likewise, once case_plan_request has been called. */
+} case_point;
+
+typedef struct {
+    scenario *setup; /* Owns its specs and texts. */
+    const config_node *item;
+    param_value keys[N_ITEM_KEYS];
+    GPtrArray *steps;      /* federated_relation: one, or a composite's. */
+    const char *relation;  /* Their names, joined. */
+    const char *parameter; /* NULL unless it is a sweep. */
+    const char *metric;
+    rule_kind rule;
+    double tolerance;
+    size_t n_repeats;
+    gboolean about_masks, neutralizes; /* As some step is. */
+    gboolean extra_rounds;             /* It runs more than its allowance for rounding is meant for. */
+    gboolean varies_data;              /* Its points differ in rows or rounds, so these cannot be shrunk. */
+    char *skip_reason;
+    GString *remarks; /* For the reader of its outcome. */
+
+    run_request *base; /* The run that its points were made from. */
+    /* A sweep compares every point with every other. Otherwise points 0 and 1 are a pair, 2 and 3, and so on.
+     */
+    GArray *points;
+    /* Beside a sweep that expects a difference: its first point once more, to show what chance alone does.
+     * Beside pairs: a run that must differ from the first. Its `specs` may be NULL. */
+    case_point reference;
+} case_plan;
+
+/* `settings` are those of the run that the relation starts from. */
+case_plan *case_plan_read(scenario *setup, const config_node *settings, const config_node *item,
+                          GError **error);
+
+/* The same item planned anew in `setup`, from a shrunk base or with other steps. NULL if that is not valid.
+ */
+case_plan *case_plan_redo(const case_plan *original, scenario *setup, const run_spec *base,
+                          const relation_step *steps, size_t n_steps);
+
+/* That of a `learns` which nobody listed. */
+case_plan *case_plan_for_control(scenario *setup, const run_spec *base);
+
+/* One with no points yet. */
+case_plan *case_plan_new(scenario *setup, const config_node *item);
+void case_plan_add_step(case_plan *planned, const federated_relation *relation);
+
+void case_plan_free(case_plan *planned);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(case_plan, case_plan_free)
+
+/* Adds its trainings to the list. Their specs must have their data by now. */
+void case_plan_request(case_plan *planned, request_list *list);
+
+/* Such as "clients_scale (num_clients, metric=accuracy)". */
+char *case_plan_title(const case_plan *planned);
+
+/* The reference comes after the last point. */
+static inline size_t case_plan_n_points(const case_plan *planned)
+{
+    return planned->points->len + (planned->reference.specs != NULL);
+}
+
+static inline const case_point *case_point_at(const case_plan *planned, size_t index)
+{
+    return index < planned->points->len ? &g_array_index(planned->points, case_point, index)
+                                        : &planned->reference;
+}
+
+static inline const federated_relation *case_plan_first_step(const case_plan *planned)
+{
+    return planned->steps->pdata[0];
+}
+
+static inline gboolean case_plan_is_on_model(const case_plan *planned)
+{
+    return g_str_equal(planned->metric, METRIC_MODEL);
+}
+
+/* The two planners. Each makes the points from `base`, which has the relation's rounds. */
+gboolean plan_sweep(case_plan *planned, const run_spec *base, GError **error);
+gboolean plan_pairs(case_plan *planned, const run_spec *base, GError **error);
+
+/* Makes a follow-up that equals its source a fresh run. */
+void case_plan_finish_pairs(case_plan *planned);
+
+/* Sets the reference of a plan that expects a difference, unless its subject leaves nothing to chance. */
+void case_plan_add_chance(case_plan *planned);
+
+/* Gives the point its specs, one for each repeat's seed. */
+gboolean case_point_resolve(case_point *point, const case_plan *planned, variant run, GError **error);
+
+/* The run under the seed that comes `n_later` after its own. */
+variant variant_reseed(scenario *setup, const run_spec *spec, size_t n_later);

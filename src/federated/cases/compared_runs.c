@@ -1,0 +1,200 @@
+#include "federated/cases/compared_runs.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "federated/counterexamples/saved_runs.h"
+
+static void federated_case_free(void *data)
+{
+    federated_case *self = data;
+    g_array_unref(self->trainings);
+    g_ptr_array_unref(self->own_requests);
+    case_plan_free(self->own_plan);
+    scenario_free(self->own_setup);
+    g_free(self);
+}
+
+federated_case *federated_case_start(test_case *judged, const case_plan *planned)
+{
+    federated_case *self = judged->state = g_new(federated_case, 1);
+    *self =
+        (federated_case){ .judged = judged,
+                          .planned = planned,
+                          .trainings = g_array_new(FALSE, TRUE, sizeof(training)),
+                          .own_setup = scenario_derive(planned->setup),
+                          .own_requests = g_ptr_array_new_with_free_func((GDestroyNotify)request_list_free) };
+    g_array_set_clear_func(self->trainings, (GDestroyNotify)training_clear);
+    judged->free_state = federated_case_free;
+    return self;
+}
+
+static subject_run *add_run(federated_case *self, run_request *request, const run_spec *spec, run_role role)
+{
+    const federated_context *context = self->judged->plan->context;
+    subject_run run = request_run(request, context->frameworks);
+    run.role = role;
+    g_array_append_vals(self->trainings, &(training){ .spec = spec }, 1);
+    return test_case_add_run(self->judged, run);
+}
+
+gboolean federated_case_add(federated_case *self, variant run, request_flags flags)
+{
+    const run_spec *spec = scenario_bound_spec(self->own_setup, run.settings, run.layout, NULL);
+    if (spec)
+        add_run(self, request_new(spec, flags, NULL), spec, RUN_CONTROL)->owns_input = TRUE;
+    return spec != NULL;
+}
+
+void federated_case_read(federated_case *self)
+{
+    for (size_t i = 0; i < self->judged->n_runs; i++) {
+        training *each = &g_array_index(self->trainings, training, i);
+        if (!each->model.storage)
+            *each = training_read(&self->judged->runs[i], each->spec);
+    }
+}
+
+char *name_point(const case_plan *planned, size_t index)
+{
+    const case_point *point = case_point_at(planned, index);
+    if (!point->value)
+        return g_strdup_printf("'%s'", point->label);
+    g_autofree char *written = node_to_text(point->value);
+    return g_strdup_printf("%s=%s", planned->parameter, written);
+}
+
+/* The source of a sweep is its first value. */
+static size_t source_of(const case_plan *planned, size_t point)
+{
+    return point >= planned->points->len ? point : planned->parameter ? 0 : point - point % 2;
+}
+
+static void add_planned_runs(federated_case *self)
+{
+    const case_plan *planned = self->planned;
+    for (size_t i = 0; i < case_plan_n_points(planned); i++) {
+        const case_point *point = case_point_at(planned, i);
+        char *label = name_point(planned, i);
+        g_ptr_array_add(self->own_setup->arena, label);
+        for (size_t repeat = 0; repeat < planned->n_repeats; repeat++)
+            add_run(self, point->requests[repeat], point->specs[repeat],
+                    source_of(planned, i) == i ? RUN_SOURCE : RUN_FOLLOWUP)
+                ->label = label;
+    }
+}
+
+/* A case that is being shrunk has another base or fewer steps than its check, and so needs a plan of its own.
+ */
+static void plan_anew(federated_case *self)
+{
+    const test_case *judged = self->judged;
+    self->planned = self->own_plan =
+        case_plan_redo(self->planned, self->own_setup, ((const run_request *)judged->base)->spec,
+                       judged->steps, judged->n_steps);
+    if (!self->own_plan)
+        return;
+    request_list *requests = request_list_new();
+    g_ptr_array_add(self->own_requests, requests);
+    case_plan_request(self->own_plan, requests);
+}
+
+static void show_first_crash(federated_case *self)
+{
+    const size_t n_repeats = self->planned->n_repeats;
+    for (size_t run = count_planned_runs(self); run-- > 0;)
+        if (self->judged->runs[run].error) {
+            self->shown[0] = source_of(self->planned, run / n_repeats) * n_repeats + run % n_repeats;
+            self->shown[1] = run;
+        }
+}
+
+void plan_compared_runs(test_case *judged)
+{
+    if (judged->state) {
+        federated_case_read(judged->state);
+        show_first_crash(judged->state);
+        return;
+    }
+    federated_case *self = federated_case_start(judged, judged->check->settings);
+    if (judged->base != judged->check->base || judged->n_steps != judged->check->steps->len)
+        plan_anew(self);
+    if (!self->planned || self->planned->skip_reason)
+        test_case_conclude(judged, CASE_SKIPPED, "%s",
+                           self->planned ? self->planned->skip_reason : "it is not valid");
+    else
+        add_planned_runs(self);
+}
+
+static gboolean is_same_model(const snapshot *a, const snapshot *b)
+{
+    if (snapshot_sha256(a) && snapshot_sha256(b))
+        return g_str_equal(snapshot_sha256(a), snapshot_sha256(b));
+    return json_equal(a->metrics, b->metrics);
+}
+
+gboolean every_model_is_the_same(const federated_case *self)
+{
+    for (size_t i = 1; i < self->planned->points->len; i++)
+        for (size_t repeat = 0; repeat < self->planned->n_repeats; repeat++)
+            if (!is_same_model(&training_at(self, 0, repeat)->model, &training_at(self, i, repeat)->model))
+                return FALSE;
+    return TRUE;
+}
+
+static gboolean find_gap(const federated_case *self)
+{
+    for (size_t run = 0; run < count_planned_runs(self); run++) {
+        g_autofree char *gap = training_find_gap(training_of_run(self, run), self->planned->metric);
+        if (gap) {
+            test_case_conclude(self->judged, CASE_ERROR, "run cannot be judged at %s: %s",
+                               self->judged->runs[run].label, gap);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+void compare_runs(test_case *judged)
+{
+    federated_case *self = judged->state;
+    const case_plan *planned = self->planned;
+    if (find_gap(self))
+        return;
+    outcome *account = test_case_account(judged);
+    json_t *values = json_array();
+    for (guint i = 0; i < planned->points->len; i++) {
+        const case_point *point = case_point_at(planned, i);
+        json_array_append_new(values,
+                              point->value ? node_to_json(point->value) : json_from_text(point->label));
+    }
+    json_object_update_new(
+        account->evidence,
+        json_pack("{so,so}", "param", json_from_text(planned->parameter), "values", values));
+    (case_plan_is_on_model(planned) ? compare_models : compare_metric)(self);
+    g_string_append(account->exhibit, planned->remarks->str);
+    add_warnings(self);
+    check_source_learned(self);
+}
+
+case_digests digest_runs(const test_case *finished)
+{
+    const federated_case *self = finished->state;
+    case_digests digests = { 0 };
+    for (size_t run = 0; self && run < MIN(finished->n_runs, count_planned_runs(self)); run++) {
+        const snapshot *model = &training_of_run(self, run)->model;
+        const char *sha256 = snapshot_sha256(model);
+        const double metric = snapshot_metric(model, self->planned->metric);
+        digests.all = hash_digest(hash_digest(digests.all, &metric, sizeof metric), sha256,
+                                  sha256 ? strlen(sha256) : 0);
+    }
+    return digests;
+}
+
+const case_method compared_runs = {
+    .plan = plan_compared_runs,
+    .compare = compare_runs,
+    .show = show_compared_runs,
+    .save = save_compared_runs,
+    .digest = digest_runs,
+};

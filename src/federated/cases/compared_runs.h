@@ -1,0 +1,71 @@
+/* The method `compared_runs`: trains at each point of a case_plan, and compares a metric or the models. */
+#pragma once
+
+#include "federated/cases/case_plan.h"
+#include "federated/training.h"
+
+/* The plan's context. */
+typedef struct {
+    framework_set *frameworks;
+    gboolean checks_learning; /* The control `learns` is not waived. */
+} federated_context;
+
+/* A case's state. */
+typedef struct {
+    test_case *judged;
+    const case_plan *planned;
+    GArray *trainings; /* training: one for each of the case's runs. The points' come first, each with its
+                          repeats. */
+    size_t shown[2];   /* The two trainings that a counterexample holds. */
+
+    scenario *own_setup; /* For the runs and the plan that are made while the case is under way. */
+    case_plan *own_plan;
+    GPtrArray *own_requests; /* request_list */
+} federated_case;
+
+/* Gives the case its state. It has no runs yet. */
+federated_case *federated_case_start(test_case *judged, const case_plan *planned);
+
+/* Reads the trainings of the runs that have finished since the last call. */
+void federated_case_read(federated_case *self);
+
+/* Adds a further run, for the comparator to judge. FALSE if it is no valid one. */
+gboolean federated_case_add(federated_case *self, variant run, request_flags flags);
+
+static inline const training *training_of_run(const federated_case *self, size_t run)
+{
+    return &g_array_index(self->trainings, training, run);
+}
+
+static inline const training *training_at(const federated_case *self, size_t point, size_t repeat)
+{
+    return training_of_run(self, point * self->planned->n_repeats + repeat);
+}
+
+/* The runs of the plan's points. Any after these were added by the comparator. */
+static inline size_t count_planned_runs(const federated_case *self)
+{
+    return case_plan_n_points(self->planned) * self->planned->n_repeats;
+}
+
+/* Such as "num_clients=4" or "'clients reversed'". */
+char *name_point(const case_plan *planned, size_t index);
+
+gboolean every_model_is_the_same(const federated_case *self);
+
+/* The comparators. Each sets the result, evidence and exhibit of a case whose runs all gave what it needs. */
+void compare_metric(federated_case *self);
+void compare_models(federated_case *self);
+
+/* Adds the usual causes of a violation, and the warnings. Some of those make a case that held unclear. */
+void add_warnings(federated_case *self);
+
+/* A program that never trains gives the same model under every change, and we do not know its initial
+ * weights. So a case that found equal models runs its source once more with other labels, and is unclear
+ * unless they move the model. */
+void check_source_learned(federated_case *self);
+
+/* Parts of the method, for those of a replay and of `learns`. */
+void plan_compared_runs(test_case *judged);
+void compare_runs(test_case *judged);
+case_digests digest_runs(const test_case *finished);

@@ -1,0 +1,46 @@
+#include "federated/cases/other_labels.h"
+
+#include "engine/compare.h"
+
+variant with_other_labels(const run_spec *spec)
+{
+    variant run = { spec->settings, spec->layout };
+    run.layout.relabelled = TRUE;
+    return run;
+}
+
+double other_labels_effect(const training *original, const training *relabelled)
+{
+    const snapshot *a = &original->model, *b = &relabelled->model;
+    if (a->weights.items && b->weights.items)
+        return compare_arrays(&a->weights, &b->weights, 0).largest;
+    return json_equal(a->metrics, b->metrics) ? 0 : INFINITY;
+}
+
+void check_source_learned(federated_case *self)
+{
+    test_case *judged = self->judged;
+    const training *source = training_at(self, 0, 0);
+    if (judged->result != CASE_HELD || self->planned->rule != RULE_EXACTLY_EQUAL ||
+        !run_spec_can(source->spec, SUBJECT_OWNS_MODEL) ||
+        !((const federated_context *)judged->plan->context)->checks_learning)
+        return;
+    const size_t added = count_planned_runs(self);
+    if (judged->n_runs == added) {
+        federated_case_add(self, with_other_labels(source->spec), WANTS_WEIGHTS);
+        return;
+    }
+    const double rounding =
+        fmax(WITHIN_ROUNDING, case_plan_is_on_model(self->planned) ? self->planned->tolerance : 0);
+    if (judged->runs[added].error) {
+        test_case_doubt(judged, "it is not known whether the command trains at all");
+        g_string_append_printf(judged->account->detail, "\nA run with other labels failed: %s",
+                               judged->runs[added].error->message);
+    } else if (other_labels_effect(source, training_of_run(self, added)) <= rounding) {
+        outcome_warn(
+            judged->account, "no_effect",
+            "other labels gave the same result too; check that the command trains, and returns what it has "
+            "trained");
+        test_case_doubt(judged, "the command does not learn from its rows");
+    }
+}

@@ -1,0 +1,129 @@
+/* Plans a relation that sets one parameter to each of some values. */
+#include "base/text.h"
+#include "federated/cases/case_plan.h"
+#include "federated/config/parameter.h"
+
+enum { MAX_VALUES = 1000 };
+static const double METRIC_TOLERANCE = 0.05;
+
+static gboolean choose_metric(case_plan *planned, GError **error)
+{
+    const federated_relation *def = case_plan_first_step(planned);
+    const param_value *metric = &planned->keys[ITEM_METRIC], *tolerance = &planned->keys[ITEM_TOLERANCE];
+    planned->metric = metric->set ? metric->text : def->on_model ? METRIC_MODEL : "accuracy";
+    for (guint i = 0; i < planned->points->len; i++)
+        if (!run_spec_find_metric(case_point_at(planned, i)->specs[0], metric->node, &planned->metric, error))
+            return FALSE;
+    planned->tolerance = tolerance->set                    ? tolerance->real
+                         : !case_plan_is_on_model(planned) ? METRIC_TOLERANCE
+                         : def->exact                      ? 0
+                                                           : WITHIN_ROUNDING;
+    return TRUE;
+}
+
+static gboolean choose_rule(case_plan *planned, GError **error)
+{
+    const federated_relation *def = case_plan_first_step(planned);
+    const param_value *expect = &planned->keys[ITEM_EXPECT];
+    if (def->needs_expect && !expect->set)
+        return FAIL_AT(planned->item, error, "%s needs 'expect': %s", def->base.name,
+                       item_keys[ITEM_EXPECT].summary);
+    planned->rule = expect->set ? (rule_kind)expect->integer : def->rule;
+    if (!expect->set && rule_is_monotone(def->rule) &&
+        (g_str_equal(planned->metric, "loss") || g_strcmp0(planned->metric, def->opposite_metric) == 0)) {
+        planned->rule = def->rule == RULE_NON_DECREASING ? RULE_NON_INCREASING : RULE_NON_DECREASING;
+        g_string_append_printf(planned->remarks,
+                               "%s moves against accuracy, so the rule is %s; 'expect' overrides it.\n",
+                               planned->metric, rule_name(planned->rule));
+    }
+    return !(case_plan_is_on_model(planned) && rule_is_monotone(planned->rule)) ||
+           FAIL_AT(planned->item, error,
+                   "a model cannot rise or fall; with metric: model, set expect to "
+                   "exactly_equal or differs");
+}
+
+/* Numbers are their own place, a list of attackers counts its length, and anything else keeps its order. */
+static void place_points(case_plan *planned)
+{
+    gboolean all_numbers = TRUE, all_lists = TRUE;
+    for (guint i = 0; i < planned->points->len; i++) {
+        case_point *point = &g_array_index(planned->points, case_point, i);
+        all_numbers &= node_to_real(point->value, &point->x);
+        all_lists &= point->value->kind == NODE_LIST;
+    }
+    const gboolean counts = all_lists && g_str_has_suffix(planned->parameter, ".target_clients");
+    for (guint i = 0; !all_numbers && i < planned->points->len; i++) {
+        case_point *point = &g_array_index(planned->points, case_point, i);
+        point->x = counts ? (double)point->value->count : i;
+    }
+}
+
+static const char *label_value(node_arena *arena, const config_node *value)
+{
+    double number;
+    const gboolean is_number = node_to_real(value, &number);
+    g_autofree char *text = is_number ? g_strdup(text_from_double(number).text) : node_to_text(value);
+    return node_scalar(arena, value, "%s", text)->text;
+}
+
+static gboolean add_points(case_plan *planned, const run_spec *base, const parameter_address *address,
+                           GError **error)
+{
+    const config_node *values = planned->keys[ITEM_VALUES].node;
+    if (!values)
+        return FAIL_AT(planned->item, error, "%s needs 'values', a list of two or more for %s",
+                       planned->relation, planned->parameter);
+    if (!node_expect_list(values, "values", error))
+        return FALSE;
+    if (values->count > MAX_VALUES)
+        return FAIL_AT(values, error, "values may hold %d items at most", MAX_VALUES);
+    scenario *setup = planned->setup;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < values->count; i++) {
+        case_point point = { .label = label_value(setup->arena, values->items[i]),
+                             .value = values->items[i] };
+        const variant run = { parameter_set(setup->arena, base->settings, base, address, point.value),
+                              base->layout };
+        if (!case_point_resolve(&point, planned, run, error))
+            return FALSE;
+        point.duplicate = !g_hash_table_add(seen, run_spec_identity(point.specs[0], TRUE));
+        g_array_append_val(planned->points, point);
+    }
+    place_points(planned);
+    return g_hash_table_size(seen) >= 2 ||
+           FAIL_AT(values, error, "values needs two different ones at least, or nothing is compared");
+}
+
+static gboolean find_parameter(case_plan *planned, const run_spec *base, parameter_address *address,
+                               GError **error)
+{
+    const federated_relation *def = case_plan_first_step(planned);
+    const config_node *name = planned->keys[ITEM_PARAMETER].node;
+    if (!name && !def->parameter)
+        return FAIL_AT(planned->item, error, "%s needs 'parameter', the setting to sweep, such as %s",
+                       def->base.name, def->opposite_metric ? "attack.scale" : "defense.sigma");
+    if (!name)
+        name = node_scalar(planned->setup->arena, planned->item, "%s", def->parameter);
+    planned->parameter = name->text;
+
+    gboolean may_mask = FALSE;
+    for (size_t i = 0; i < base->n_plugins; i++)
+        may_mask |= plugin_is_masking(&base->plugins[i]) || !base->plugins[i].def;
+    if (def->about_masks && !may_mask && g_str_has_prefix(name->text, "defense."))
+        return FAIL_AT(name, error, "%s needs a masking defense: secure_aggregation or mpc_aggregation",
+                       def->base.name);
+    return parameter_find(name, base, def->about_masks, address, error);
+}
+
+gboolean plan_sweep(case_plan *planned, const run_spec *base, GError **error)
+{
+    parameter_address address;
+    if (!find_parameter(planned, base, &address, error) || !add_points(planned, base, &address, error) ||
+        !choose_metric(planned, error) || !choose_rule(planned, error))
+        return FALSE;
+    planned->about_masks &= planned->rule == RULE_EXACTLY_EQUAL;
+    planned->varies_data = run_key_shapes_data(address.key);
+    planned->base = request_new(case_point_at(planned, 0)->specs[0], 0, NULL);
+    case_plan_add_chance(planned);
+    return TRUE;
+}

@@ -1,0 +1,142 @@
+#include "data/npy.h"
+#include "federated/counterexamples/saved_runs.h"
+
+enum { MOST_CLASSES = 1 << 16, MOST_CLIENTS = 100000 };
+
+static npy_array *read_array(const counterexample *saved, const char *prefix, const char *name,
+                             GError **error)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s%s.npy", saved->folder, prefix, name);
+    return npy_read(path, error);
+}
+
+static gboolean read_rows(const counterexample *saved, const char *prefix, image_data *data, image_set *out,
+                          GError **error)
+{
+    g_autoptr(npy_array) x = read_array(saved, prefix, "x", error);
+    g_autoptr(npy_array) y = x ? read_array(saved, prefix, "y", error) : NULL;
+    if (!y)
+        return FALSE;
+    if (x->kind != 'u' || x->item_size != 1 || x->n_dims != 4 || (x->shape[1] != 1 && x->shape[1] != 3) ||
+        x->shape[2] != NN_SIDE || x->shape[3] != NN_SIDE ||
+        (data->channels && data->channels != x->shape[1]) || !y->n_items || y->n_items != x->shape[0])
+        return DAMAGED(error, saved->folder, "its images or labels have the wrong type or shape");
+    uint32_t *labels = g_new(uint32_t, y->n_items);
+    data->channels = x->shape[1];
+    *out = (image_set){ y->n_items, labels, g_memdup2(g_bytes_get_data(x->data, NULL), x->n_items) };
+    for (size_t row = 0; row < y->n_items; row++) {
+        double label;
+        npy_to_double(y, row, 1, &label);
+        if (!(label >= 0 && label < data->classes))
+            return DAMAGED(error, saved->folder, "a label is none of its classes");
+        labels[row] = (uint32_t)label;
+    }
+    return TRUE;
+}
+
+/* NULL unless the clients have rows, and the ids from 0 in some order. */
+static client_choice *read_clients(const json_t *clients, const image_data *data)
+{
+    const size_t n_clients = json_array_size(clients);
+    size_t n_rows = 0;
+    for (size_t i = 0; i < n_clients; i++)
+        n_rows += json_array_size(json_object_get(json_array_get(clients, i), "rows"));
+    g_autofree client_choice *chosen = client_choice_new(data, n_clients, n_rows);
+    g_autofree guint8 *is_taken = g_new0(guint8, n_clients + 1);
+    g_autofree uint32_t *rows = g_new(uint32_t, n_rows + 1);
+    for (size_t i = 0; i < n_clients; i++) {
+        json_int_t id;
+        json_t *listed;
+        if (json_unpack(json_array_get(clients, i), "{sI,so}", "id", &id, "rows", &listed) ||
+            (size_t)id >= n_clients || is_taken[id]++ || !json_array_size(listed))
+            return NULL;
+        for (size_t k = 0; k < json_array_size(listed); k++) {
+            const json_t *row = json_array_get(listed, k);
+            if (!json_is_integer(row) || (size_t)json_integer_value(row) >= data->train.n_rows)
+                return NULL;
+            rows[k] = (uint32_t)json_integer_value(row);
+        }
+        client_choice_add(chosen, (unsigned)id, rows, json_array_size(listed));
+    }
+    return n_clients && n_clients <= MOST_CLIENTS ? g_steal_pointer(&chosen) : NULL;
+}
+
+static gboolean read_side(saved_runs *runs, const counterexample *saved, const char *name, GError **error)
+{
+    const json_t *side = json_object_get(saved->json, name);
+    const client_choice *chosen =
+        scenario_keep(runs->setup, read_clients(json_object_get(side, "clients"), runs->data));
+    case_point point = { .label = json_string_value(json_object_get(side, "label")) };
+    const config_node *settings = node_get(runs->file->root, name);
+    if (!chosen || !point.label || !settings)
+        return DAMAGED(error, saved->path, "a run lacks its label, settings or clients");
+    if (!case_point_resolve(&point, runs->planned, (variant){ settings, { .chosen = chosen } }, error))
+        return FALSE;
+    g_array_append_val(runs->planned->points, point);
+    return TRUE;
+}
+
+static gboolean read_expectation(case_plan *planned, const counterexample *saved, GError **error)
+{
+    const char *expect;
+    json_t *steps;
+    json_error_t cause;
+    if (json_unpack_ex(saved->json, &cause, 0, "{ss,sF,so}", "expect", &expect, "tolerance",
+                       &planned->tolerance, "steps", &steps))
+        return DAMAGED(error, saved->path, cause.text);
+    planned->metric = METRIC_MODEL;
+    planned->rule = g_str_equal(expect, rule_name(RULE_DIFFERS)) ? RULE_DIFFERS : RULE_EXACTLY_EQUAL;
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        for (const federated_relation *const *each = all_federated_relations; *each; each++)
+            if (!(*each)->base.control &&
+                g_strcmp0(json_string_value(json_array_get(steps, i)), (*each)->base.name) == 0)
+                case_plan_add_step(planned, *each);
+    planned->about_masks &= planned->rule == RULE_EXACTLY_EQUAL;
+    return (g_str_equal(expect, rule_name(planned->rule)) && planned->tolerance >= 0 &&
+            planned->steps->len) ||
+           DAMAGED(error, saved->path, "its steps, its rule or its tolerance are wrong");
+}
+
+static gboolean read_runs(saved_runs *runs, const counterexample *saved, GError **error)
+{
+    json_t *source, *followup;
+    int classes;
+    json_error_t cause;
+    if (json_unpack_ex(saved->json, &cause, 0, "{s{so},s{so},si}", "source", "settings", &source, "followup",
+                       "settings", &followup, "num_classes", &classes))
+        return DAMAGED(error, saved->path, cause.text);
+    if (classes < 2 || classes > MOST_CLASSES)
+        return DAMAGED(error, saved->path, "its number of classes is wrong");
+    runs->data->classes = classes;
+    g_autoptr(json_t) both = json_pack("{sO,sO}", "source", source, "followup", followup);
+    if (!(runs->file = config_from_json(both, saved->path, saved->subject_folder, error)))
+        return FALSE;
+    runs->setup = scenario_new(runs->file, &(suite_options){ 0 });
+    case_plan *planned = runs->planned = case_plan_new(runs->setup, runs->file->root);
+    if (!read_rows(saved, "", runs->data, &runs->data->train, error) ||
+        !read_rows(saved, "test_", runs->data, &runs->data->test, error) ||
+        !read_expectation(planned, saved, error) || !read_side(runs, saved, "source", error) ||
+        !read_side(runs, saved, "followup", error) || !scenario_load(runs->setup, error))
+        return FALSE;
+    case_plan_finish_pairs(planned);
+    case_plan_add_chance(planned);
+    return TRUE;
+}
+
+saved_runs *saved_runs_load(const counterexample *saved, GError **error)
+{
+    g_autoptr(saved_runs) runs = g_new(saved_runs, 1);
+    *runs = (saved_runs){ .data = g_new0(image_data, 1) };
+    return read_runs(runs, saved, error) ? g_steal_pointer(&runs) : NULL;
+}
+
+void saved_runs_free(saved_runs *runs)
+{
+    if (!runs)
+        return;
+    case_plan_free(runs->planned);
+    scenario_free(runs->setup);
+    config_free(runs->file);
+    image_data_free(runs->data);
+    g_free(runs);
+}

@@ -1,0 +1,58 @@
+#include "engine/replay.h"
+
+#include "federated/cases/compared_runs.h"
+#include "federated/counterexamples/saved_runs.h"
+#include "federated/suite.h"
+
+enum { REPEATS_OF_EQUAL_RUNS = 3 };
+
+typedef struct {
+    replay_suite base;
+    saved_runs *runs;
+    request_list *requests;
+} federated_replay;
+
+static void describe(const suite *base, GString *out)
+{
+    const federated_replay *self = (const federated_replay *)base;
+    g_string_append_printf(out, "Replay %s. ", self->base.saved->relation);
+    request_list_describe(self->requests, out);
+}
+
+static findings *test(const suite *base, const test_options *options, GError **error)
+{
+    const federated_replay *self = (const federated_replay *)base;
+    const case_plan *planned = self->runs->planned;
+    g_autoptr(framework_set) frameworks =
+        request_list_start(self->requests, self->runs->setup->folder, options, error);
+    if (!frameworks)
+        return NULL;
+    test_subject *subject = framework_set_find(frameworks, case_point_at(planned, 0)->specs[0]->framework);
+    return replay_run(&self->base, subject, NULL, &(federated_context){ frameworks, .checks_learning = TRUE },
+                      case_point_at(planned, 1)->fresh ? REPEATS_OF_EQUAL_RUNS : 1, error);
+}
+
+static void free_suite(suite *base)
+{
+    federated_replay *self = (federated_replay *)base;
+    replay_suite_clear(&self->base);
+    request_list_free(self->requests);
+    saved_runs_free(self->runs);
+    g_free(self);
+}
+
+suite *federated_replay_new(counterexample *saved, GError **error)
+{
+    federated_replay *self = g_new0(federated_replay, 1);
+    g_autoptr(suite) base = &self->base.base;
+    *base = (suite){ .describe = describe, .test = test, .free = free_suite };
+    replay_suite_init(&self->base, saved);
+    if (!(self->runs = saved_runs_load(saved, error)))
+        return NULL;
+    case_plan *planned = self->runs->planned;
+    case_plan_request(planned, self->requests = request_list_new());
+    request_list_finish(self->requests);
+    replay_add_check(&self->base, (const relation_def *const *)planned->steps->pdata, planned->steps->len)
+        ->settings = planned;
+    return g_steal_pointer(&base);
+}

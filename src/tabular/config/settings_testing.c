@@ -1,0 +1,180 @@
+/* The `testing:` part of a classifier config. */
+#include <string.h>
+
+#include "config/schema.h"
+#include "engine/compose.h"
+#include "engine/known_failure.h"
+#include "tabular/config/settings.h"
+
+enum { RELATION, COMPOSE, CASES, REQUIRED, KNOWN_FAILURE, N_ITEM_KEYS };
+static const param_spec item_keys[N_ITEM_KEYS + 1] = {
+    [RELATION] = { "relation", PARAM_TEXT, .summary = "Its name, or an alias such as MR-2." },
+    [COMPOSE] = { "compose", PARAM_NODE, .summary = "Or several, applied one after another." },
+    [CASES] = { "cases", PARAM_INTEGER, .min = 1, .max = MAX_CASES,
+                .summary = "In all, spread over the splits." },
+    [REQUIRED] = { "required", PARAM_BOOL,
+                   .summary = "Whether a violation fails, whatever the profile says." },
+    [KNOWN_FAILURE] = KNOWN_FAILURE_KEY,
+};
+
+enum { DEPTH, COMPOSITE_CASES, N_COMPOSE_KEYS };
+static const param_spec compose_keys[N_COMPOSE_KEYS + 1] = {
+    [DEPTH] = { "depth", PARAM_INTEGER, "2", .min = 1, .max = 32,
+                .summary = "The most steps in a composite." },
+    [COMPOSITE_CASES] = { "cases", PARAM_INTEGER, .min = 1, .max = MAX_CASES,
+                          .summary = "For each composite." },
+};
+
+static const char *relation_name(size_t index)
+{
+    return all_tabular_relations[index] ? all_tabular_relations[index]->base.name : NULL;
+}
+
+/* "MR-2" is one step and "MR-1.2" two. FALSE, and no step, for any other text. */
+static gboolean read_alias(const char *text, GPtrArray *steps)
+{
+    if (!text || g_ascii_strncasecmp(text, "MR-", 3) != 0 || !text[3])
+        return FALSE;
+    const guint n_before = steps->len;
+    g_auto(GStrv) numbers = g_strsplit(text + 3, ".", -1);
+    for (char **number = numbers; *number; number++)
+        for (const tabular_relation *const *each = all_tabular_relations; *each; each++)
+            if ((*each)->base.alias && g_str_equal((*each)->base.alias + 3, *number))
+                g_ptr_array_add(steps, (void *)*each);
+    if (steps->len - n_before == g_strv_length(numbers))
+        return TRUE;
+    g_ptr_array_set_size(steps, (gint)n_before);
+    return FALSE;
+}
+
+static gboolean read_steps(const config_node *node, GPtrArray *steps, GError **error)
+{
+    if (read_alias(node->text, steps))
+        return TRUE;
+    const int index = choose(node, "relation", relation_name, NULL, error);
+    if (index >= 0)
+        g_ptr_array_add(steps, (void *)all_tabular_relations[index]);
+    return index >= 0;
+}
+
+static gboolean read_step_list(const config_node *list, const char *what, GPtrArray *steps, GError **error)
+{
+    if (!node_expect_list(list, what, error))
+        return FALSE;
+    for (size_t i = 0; i < node_count(list); i++)
+        if (!read_steps(list->items[i], steps, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean check_steps(const config_node *node, const listed_relation *item,
+                            const config_node *known_failure, GError **error)
+{
+    if (item->steps->len > COMPOSE_MAX_STEPS)
+        return FAIL_AT(node, error, "a composite has more than the limit of %d steps", COMPOSE_MAX_STEPS);
+    for (guint i = 0; item->steps->len > 1 && i < item->steps->len; i++) {
+        const tabular_relation *step = item->steps->pdata[i];
+        if (!step->apply)
+            return FAIL_AT(node, error, "%s is a control, and cannot be a step of a composite",
+                           step->base.name);
+    }
+    const relation_def *first = item->steps->pdata[0];
+    return item->steps->len > 1 || !first->control || !item->known_failure ||
+           FAIL_AT(known_failure, error,
+                   "%s cannot be a known_failure, as nothing else is checked once it fails; %s", first->name,
+                   first->control == CONTROL_REPEATS ? "seed the subject" : "list it under testing.skip");
+}
+
+static gboolean read_item(const config_node *node, listed_relation *item, GError **error)
+{
+    if (node->kind == NODE_SCALAR)
+        return read_steps(node, item->steps, error) && check_steps(node, item, NULL, error);
+    param_value values[N_ITEM_KEYS];
+    if (!params_read(item_keys, node, NULL, "a relation", values, error) ||
+        !known_failure_check(&values[KNOWN_FAILURE], error))
+        return FALSE;
+    if (values[RELATION].set == values[COMPOSE].set)
+        return FAIL_AT(node, error, "give either 'relation: NAME' or 'compose: [NAME, NAME]'");
+    item->known_failure = values[KNOWN_FAILURE].text;
+    item->n_cases = values[CASES].integer;
+    if (values[REQUIRED].set)
+        item->required = values[REQUIRED].integer ? REQUIRED_YES : REQUIRED_NO;
+    if (!(values[RELATION].set ? read_steps(values[RELATION].node, item->steps, error)
+                               : read_step_list(values[COMPOSE].node, "compose", item->steps, error)))
+        return FALSE;
+    if (!item->steps->len)
+        return FAIL_AT(values[COMPOSE].node, error, "compose is empty; list its relations");
+    return check_steps(node, item, values[KNOWN_FAILURE].node, error);
+}
+
+static void listed_relation_clear(void *item)
+{
+    g_ptr_array_unref(((listed_relation *)item)->steps);
+}
+
+static gboolean read_list(testing_settings *testing, const config_node *list, GError **error)
+{
+    if (!node_expect_list(list, "testing.metamorphic", error))
+        return FALSE;
+    if (!list)
+        return TRUE;
+    if (!list->count)
+        return FAIL_AT(list, error,
+                       "this list is empty; name a relation, or remove the key to check them all");
+    g_array_set_size(testing->listed, node_count(list));
+    for (size_t i = 0; i < node_count(list); i++)
+        g_array_index(testing->listed, listed_relation, i).steps = g_ptr_array_new();
+    for (size_t i = 0; i < node_count(list); i++)
+        if (!read_item(list->items[i], &g_array_index(testing->listed, listed_relation, i), error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean read_require(testing_settings *testing, const config_node *list, GError **error)
+{
+    if (!read_step_list(list, "testing.require", testing->required, error))
+        return FALSE;
+    return !list || !testing->listed->len ||
+           FAIL_AT(list, error, "require is for the default relations; in a list, write 'required: true'");
+}
+
+static gboolean read_compose(testing_settings *testing, const config_node *node, GError **error)
+{
+    param_value values[N_COMPOSE_KEYS];
+    if (!params_read(compose_keys, node, NULL, "testing.compose", values, error))
+        return FALSE;
+    testing->compose = node;
+    testing->depth = node ? values[DEPTH].integer : 1;
+    testing->composite_cases = values[COMPOSITE_CASES].integer;
+    return TRUE;
+}
+
+gboolean testing_settings_read(testing_settings *testing, const config_node *node, GError **error)
+{
+    testing->listed = g_array_new(FALSE, TRUE, sizeof(listed_relation));
+    testing->required = g_ptr_array_new();
+    g_array_set_clear_func(testing->listed, listed_relation_clear);
+    return node_check_keys(node, (const char *const[]){ "metamorphic", "compose", "require", "skip", NULL },
+                           "testing", error) &&
+           read_list(testing, node_get(node, "metamorphic"), error) &&
+           read_require(testing, node_get(node, "require"), error) &&
+           read_compose(testing, node_get(node, "compose"), error);
+}
+
+static json_t *relation_schema(void)
+{
+    return schema_either(schema_choice(relation_name),
+                         json_pack("{ss,ss}", "type", "string", "pattern", "^[mM][rR]-[0-9.]+$"));
+}
+
+json_t *testing_settings_schema(void)
+{
+    json_t *map = schema_map(NULL), *item = schema_map(item_keys);
+    schema_set(item, "relation", relation_schema());
+    schema_set(item, "compose", schema_list(relation_schema()));
+    schema_set(map, "metamorphic", schema_list(schema_either(relation_schema(), item)));
+    schema_set(map, "compose", schema_map(compose_keys));
+    schema_set(map, "require", schema_list(relation_schema()));
+    schema_set(map, "skip", schema_either(schema_text(), schema_list(schema_text())));
+    return map;
+}

@@ -1,0 +1,14 @@
+/* Targets for the control `learns`: labels that are a simple function of a table's own columns. */
+#pragma once
+
+#include "base/rng.h"
+#include "tabular/problem.h"
+
+/* Up to `most` columns that a target can be planted in, those that say most about the real labels first. */
+size_t *planted_choose_columns(const data_table *rows, size_t most, size_t *n_columns);
+
+/* Copies of `rows`, labelled with a few of their own classes. In the first, the class is the range that the
+ * column's value lies in. In the second the cells are dealt out anew, so that every column shows the class.
+ */
+data_table *planted_in_column(const data_table *rows, size_t column);
+data_table *planted_in_all_columns(const data_table *rows, rng *stream);
