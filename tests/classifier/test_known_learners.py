@@ -50,7 +50,7 @@ def test_svc_promises_less_when_gamma_follows_the_data(instar_release):
 def test_a_solver_that_stops_short_is_held_only_to_its_own_model(instar_release):
     relations = [{"relation": name, "cases": 3} for name in ("test_subset", "MR-1")]
     result = check(instar_release, "linear_model.LogisticRegression", "iris", *relations, code=0, max_iter=5)
-    assert result.statuses == ["PASS", "SKIP"]
+    assert result.statuses == ["PASS", "INCONCLUSIVE"]
     assert "raise max_iter" in result.out
 
 

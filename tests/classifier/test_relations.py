@@ -51,6 +51,7 @@ def blobs(tmp_path):
 def test_every_listed_relation_has_a_fault_here(instar):
     listing = instar("list", code=0).out.split("Classifier relations")[1].split("\n\n")[0]
     covered = set().union(*TREE_FAULTS.values(), *(row[-1] for row in NUMERIC_FAULTS))
+    covered.add("learns")  # Its faults are in tests/verdicts.
     assert set(re.findall(r"^  (\w+)", listing, re.M)) == covered
 
 

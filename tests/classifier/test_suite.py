@@ -139,7 +139,7 @@ def test_equal_runs_are_shared_but_reruns_are_not(instar, tmp_path):
     script = 'echo >> calls; tail -n +2 "$2" | sed s/.*/none/ > "$3"'
     subject = {"command": ["sh", "-c", script, "sh", "{train}", "{test}", "{out}"]}
     listed = [{"relation": "rerun", "cases": 4}, {"relation": "duplicate_rows", "cases": 9}]
-    instar.config("metamorphic", config(subject, *listed, test="train"), code=0)
+    instar.config("metamorphic", config(subject, *listed, test="train"), "--skip=learns", code=0)
     assert len((tmp_path / "calls").read_text()) == 1 + 4 + 1
 
 
@@ -191,5 +191,7 @@ def test_a_mistake_on_the_command_line_is_refused(instar, tmp_path, arguments, m
 
 def test_constant_answers_are_pointed_out(instar):
     constant = ["--", "sh", "-c", 'sed "1d; s/.*/setosa/" "$1" > "$2"', "{train}", "{test}", "{out}"]
-    (outcome,) = instar("check", "iris", "--only", "test_subset", "--strict", *constant, code=1).outcomes
+    (outcome,) = instar(
+        "check", "iris", "--only", "test_subset", "--skip=learns", "--strict", *constant, code=1
+    ).outcomes
     assert outcome["status"] == "PASS" and outcome["warnings"][0]["code"] == "at_chance"

@@ -11,6 +11,8 @@ from support.programs import ROOT
 HERE = ROOT / "tests/federated"
 FAULTS = json.loads((HERE / "faults.json").read_text())
 ROUNDS = {"relation": "rounds_monotonic", "values": [1, 2]}
+# A weight that follows the labels.
+LEARNED = "sum(open(spec['clients'][0]['y'], 'rb').read()[128:200])"
 
 
 def run_planted(instar, fault, wanted=None, **keys):
@@ -36,14 +38,14 @@ def test_correct_subject_passes_the_whole_suite(instar_release):
     assert set(run_planted(instar_release, None).statuses) == {"PASS"}
 
 
-@pytest.mark.parametrize(("weight", "status"), [("1.0", "INCONCLUSIVE"), ("sum(rows)", "PASS")])
-def test_equal_models_at_chance_pass_only_if_they_follow_the_rows(instar, weight, status):
+@pytest.mark.parametrize(("weight", "status"), [("1.0", "INCONCLUSIVE"), ("sum(rows[128:200])", "PASS")])
+def test_equal_models_pass_only_if_they_follow_the_labels(instar, weight, status):
     body = f"""
 import site; site.main()
 import numpy as np
-rows = open(spec["clients"][0]["x"], "rb").read()
+rows = open(spec["clients"][0]["y"], "rb").read()
 np.save(sys.argv[2] + ".npy", np.array([{weight}], dtype=float))
-json.dump({{"final": {{"accuracy": 0.1}}, "weights": sys.argv[2] + ".npy"}}, open(sys.argv[2], "w"))
+json.dump({{"final": {{"accuracy": 0.9}}, "weights": sys.argv[2] + ".npy"}}, open(sys.argv[2], "w"))
 """
     config = {**SMALL, "runs": script(instar, body), "testing": {"metamorphic": [{"relation": "repeatable"}]}}
     result = instar.config("metamorphic", config, code=0 if status == "PASS" else 3)
@@ -51,14 +53,17 @@ json.dump({{"final": {{"accuracy": 0.1}}, "weights": sys.argv[2] + ".npy"}}, ope
     assert ("does not learn from its rows" in result.out) == (status != "PASS")
 
 
-def test_equal_models_at_chance_do_not_pass_when_the_run_on_other_rows_fails(instar):
+def test_equal_models_do_not_pass_when_the_run_on_other_labels_fails(instar):
     body = """
-labels = open(spec["clients"][0]["y"], "rb").read()[128::8]
-assert labels[0:20:2] != labels[1:20:2], "repeated rows"
-answer([1], accuracy=0.1)
+labels = open(spec["clients"][0]["y"], "rb").read()
+if not os.path.exists("seen"):
+    open("seen", "wb").write(labels)
+assert open("seen", "rb").read() == labels
+answer([1], accuracy=0.9)
 """
-    (outcome,) = check(instar, {"relation": "repeatable"}, runs=script(instar, body), code=3).outcomes
-    assert outcome["status"] == "INCONCLUSIVE" and "repeated rows" in outcome["detail"]
+    runs = script(instar, "import os" + body)
+    result = check(instar, {"relation": "repeatable"}, runs=runs, arguments=["-j1"], code=3)
+    assert result.statuses == ["INCONCLUSIVE"] and "with other labels, every run failed" in result.out
 
 
 def test_failure_points_at_the_buffers(instar):
@@ -171,14 +176,16 @@ answer([swept], accuracy=1 - 0.1 * (spec["num_clients"] + spec["num_rounds"] - s
 def test_flat_metric_passes_only_when_the_weights_show_a_change(instar):
     flat = check(instar, ROUNDS, runs=script(instar, "answer(accuracy=0.9, seconds=time.time())"), code=3)
     assert codes(flat.outcomes[0]) == ["no_effect"]
-    check(instar, ROUNDS, runs=script(instar, "answer([spec['num_rounds']], accuracy=0.9)"), code=0)
+    check(
+        instar, ROUNDS, runs=script(instar, f"answer([spec['num_rounds'], {LEARNED}], accuracy=0.9)"), code=0
+    )
 
 
 def test_untrained_model_and_ignored_masks_are_pointed_out(instar):
     relations = [{"relation": "secagg_matches_plain", "with": {"defenses": [plugin("mpc_aggregation")]}}]
     (untrained,) = check(instar, *relations, runs=script(instar, "answer([0, 0])"), code=3).outcomes
     (unmasked,) = check(
-        instar, *relations, runs=script(instar, "answer([0, 1], accuracy=0.9)"), code=0
+        instar, *relations, runs=script(instar, f"answer([0, {LEARNED}], accuracy=0.9)"), code=0
     ).outcomes
     assert (codes(untrained), codes(unmasked)) == (["no_effect"], ["idle_plugin"])
 
@@ -258,8 +265,8 @@ answer([mean([sum(rows) / len(rows) for rows in labels], [len(rows) for rows in 
     }
     mutants = instar.config("mutate", config, code=0).report["mutants"]
     killers = {killer for mutant in mutants for killer in mutant["killed_by"]}
-    # Floor division leaves a model that the rows do not move, of which nothing can be judged.
-    assert {mutant["status"] for mutant in mutants if "//" in mutant["diff"]} == {"crashed"}
+    # Floor division may leave a model that the labels do not move, of which nothing can be judged.
+    assert {mutant["status"] for mutant in mutants if "//" in mutant["diff"]} == {"crashed", "survived"}
     assert {mutant["status"] for mutant in mutants if "//" not in mutant["diff"]} == {
         "killed",
         "survived",

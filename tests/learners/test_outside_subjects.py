@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 from support.programs import ROOT, plant_other_instars
 
-ONE_RELATION = {"splits": 2, "testing": {"metamorphic": [{"relation": "test_subset", "cases": 4}]}}
+ONE_RELATION = {
+    "splits": 2,
+    "testing": {"metamorphic": [{"relation": "test_subset", "cases": 4}], "skip": ["learns"]},
+}
 
 # Starts a grandchild that ignores SIGTERM, leaves a temporary file, and hangs for a bounded time.
 STUBBORN = """

@@ -87,7 +87,7 @@ def project(instar, switches, **mutation):
         "dataset": "lenses",
         "splits": 2,
         "subject": {"command": ["./learner", "{train}", "{test}", "{out}"]},
-        "testing": {"metamorphic": relations},
+        "testing": {"metamorphic": relations, "skip": ["learns"]},
         "mutation": {
             "sources": ["switches.c"],
             "build": ["cc", "-w", "learner.c", "-o", "learner"],
@@ -284,7 +284,7 @@ def test_a_federated_command_is_scored_too(instar):
         "dataset": "digits",
         "num_clients": 2,
         "runs": [{"framework": "command", "command": [sys.executable, "-S", "fl.py", "{spec}", "{result}"]}],
-        "testing": {"metamorphic": [{"relation": "rounds_monotonic", "values": [1, 3]}]},
+        "testing": {"metamorphic": [{"relation": "rounds_monotonic", "values": [1, 3]}], "skip": ["learns"]},
         "mutation": {"sources": ["fl.py"], "operators": ["AOR", "SMD"]},
     }
     found = statuses(instar.config("mutate", config, code=0))

@@ -44,7 +44,7 @@ def test_the_man_pages_examples_run(prefix, manual, tmp_path):
         ("instar m", {"metamorphic", "mutate"}),
         ("instar metamorphic --dr", {"--dry-run"}),
         ("instar metamorphic --jo", {"--jobs"}),
-        ("instar check iris --sk", {"--sklearn"}),
+        ("instar check iris --sk", {"--sklearn", "--skip"}),
         ("instar check iris --profile c", {"cart", "c45", "categorical_nb"}),
         ("instar check iris --require permute_", {"permute_attributes", "permute_labels"}),
         ("instar fetch cifar", {"cifar10", "cifar100"}),

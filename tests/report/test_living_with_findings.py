@@ -14,7 +14,12 @@ KNOWN = {"known_failure": "see the tracker"}
 def test_only_leaves_out_the_other_relations_runs(instar):
     body = "print(spec['num_clients'], file=open('log', 'a')); answer(accuracy=spec['num_clients'] / 9)"
     result = check(
-        instar, ROUNDS, CLIENTS, runs=script(instar, body), arguments=["--only", "CLIENTS_*"], code=0
+        instar,
+        ROUNDS,
+        CLIENTS,
+        runs=script(instar, body),
+        arguments=["--only", "CLIENTS_*", "--skip", "learns"],
+        code=0,
     )
     assert [outcome["relation"] for outcome in result.outcomes] == ["clients_scale"]
     assert sorted((instar.folder / "log").read_text().split()) == ["3", "5"]

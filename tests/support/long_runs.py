@@ -43,12 +43,15 @@ CLASSIFIER = {
     "dataset": "rows.csv",
     "splits": 2,
     "subject": {"command": ["./gate", "./learner", "{train}", "{test}", "{out}"]},
-    "testing": {"metamorphic": [{"relation": name, "cases": 6} for name in ("shuffle_rows", "test_subset")]},
+    "testing": {
+        "metamorphic": [{"relation": name, "cases": 6} for name in ("shuffle_rows", "test_subset")],
+        "skip": ["learns"],
+    },
 }
 MUTATION = {
     **CLASSIFIER,
     "subject": {"command": ["./learner", "{train}", "{test}", "{out}"]},
-    "testing": {"metamorphic": [{"relation": "shuffle_rows", "cases": 4}]},
+    "testing": {"metamorphic": [{"relation": "shuffle_rows", "cases": 4}], "skip": ["learns"]},
     "mutation": {
         "sources": ["switches.c"],
         "build": ["./gate", "cc", "-w", "-o", "learner", "learner.c"],
@@ -68,7 +71,12 @@ OWN_TRAINER = {
     **SIMULATOR,
     "runs": [{"framework": "command", "command": ["./gate", "sh", "train.sh", "{spec}", "{result}"]}],
 }
-SWEEP = {"testing": {"metamorphic": [{"relation": "rounds_monotonic", "values": [1, 2, 3, 4, 5]}]}}
+SWEEP = {
+    "testing": {
+        "metamorphic": [{"relation": "rounds_monotonic", "values": [1, 2, 3, 4, 5]}],
+        "skip": ["learns"],
+    }
+}
 MODEL_RELATIONS = {"testing": {"metamorphic": [{"relation": "repeatable"}, {"relation": "client_order"}]}}
 CHECK = [
     "check",

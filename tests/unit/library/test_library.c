@@ -113,7 +113,7 @@ static void test_a_fault_is_caught_and_replays_until_it_is_mended(void)
 static void test_no_bad_answer_passes(void)
 {
     static const char yaml[] = CALLBACK_ON("iris", "shuffle_rows");
-    static const char *const causes[] = { [TIES] = "SKIP=1",
+    static const char *const causes[] = { [TIES] = "INCONCLUSIVE=1",
                                           [ABSTAINS] = "SKIP=1",
                                           [SILENT] = "short answer",
                                           [INVENTS] = "unknown label: 3",
