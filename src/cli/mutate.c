@@ -91,7 +91,7 @@ static int analyse(const config *file, const mutation_settings *settings, const 
     g_autoptr(suite) checked = open_suite(file, &options->suite, &error);
     if (checked && options->dry_run)
         return print_plan(checked, mutants);
-    g_autoptr(experiment) test = checked && session_begin(checked->name, file, options, &error)
+    g_autoptr(experiment) test = checked && cli_begin(checked->name, file, options, &error)
                                      ? experiment_start(checked, settings, options->output_folder, &error)
                                      : NULL;
     if (!test)

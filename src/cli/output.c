@@ -18,9 +18,11 @@ void cli_print(const char *text)
     fputs(printable, stdout);
 }
 
-gboolean cli_prepare_output(const cli_options *options, GError **error)
+gboolean cli_begin(const char *name, const config *file, cli_options *options, GError **error)
 {
-    return reports_prepare_folder(options->output_folder, "--output", error);
+    const session_work work = { name, options->command->name, options->output_folder, file, options->suite.inputs, options->resume, options->verbose };
+    return (!session_leads() || reports_prepare_folder(options->output_folder, "--output", error)) &&
+           (!file || session_begin(&work, &options->executor, error));
 }
 
 static gboolean wants_colour(void)

@@ -47,28 +47,25 @@ void session_complain(const char *message)
         session.excuse = g_strdup(message);
 }
 
-gboolean session_begin(const char *name, const config *file, cli_options *options, GError **error)
+gboolean session_begin(const session_work *work, executor *means, GError **error)
 {
-    if (session_leads() && !cli_prepare_output(options, error))
-        return FALSE;
-    fingerprint *inputs = options->suite.inputs;
-    if (!inputs_add(inputs, file, options->output_folder) && options->resume && session_leads())
+    if (!inputs_add(work->inputs, work->file, work->output_folder) && work->resume && session_leads())
         notice("The subject's folder is too large to compare whole; changes past its nearest %d files go "
                "unseen.",
                FINGERPRINT_MAX_ENTRIES);
     /* Cut short, the fingerprint would be incomplete, and is no reason to touch a journal. */
     if (!interrupt_check(error))
         return FALSE;
-    if (session.ranks && !ranks_agree(session.ranks, inputs, thread_pool_size(options->executor.pool), error))
+    if (session.ranks && !ranks_agree(session.ranks, work->inputs, thread_pool_size(means->pool), error))
         return FALSE;
-    options->executor.ranks = session.ranks;
-    session.verbose = options->verbose;
+    means->ranks = session.ranks;
+    session.verbose = work->verbose;
     if (!session_leads())
         return TRUE;
-    g_autofree char *stem = text_file_name(name);
-    g_autofree char *base = g_strdup_printf("%s_%s.journal", stem, options->command->name);
-    g_autofree char *path = g_build_filename(options->output_folder, base, NULL);
-    options->executor.log = session.log = journal_open(path, inputs, options->resume, notice, error);
+    g_autofree char *stem = text_file_name(work->name);
+    g_autofree char *base = g_strdup_printf("%s_%s.journal", stem, work->command);
+    g_autofree char *path = g_build_filename(work->output_folder, base, NULL);
+    means->log = session.log = journal_open(path, work->inputs, work->resume, notice, error);
     return session.log != NULL;
 }
 

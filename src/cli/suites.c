@@ -16,7 +16,7 @@ int cli_check_suite(const suite *checked, const config *file, cli_options *optio
         return EXIT_PASSED;
 
     g_autoptr(GError) error = NULL;
-    if (!(file ? session_begin(checked->name, file, options, &error) : cli_prepare_output(options, &error)))
+    if (!cli_begin(checked->name, file, options, &error))
         return cli_fail(error);
     const gint64 started_at = g_get_monotonic_time();
     const test_options how = { .executor = &options->executor,
