@@ -47,12 +47,21 @@ static char *new_id(GHashTable *taken, const mutant *fault, const mutation_site 
             g_string_append_c(key, *c);
     for (sha256_text hash = hash_sha256(key->str, key->len);; hash = hash_sha256(hash.hex, sizeof hash.hex)) {
         char *id = g_strdup_printf("%s-%.6s", fault->made_by->name, hash.hex);
-        if (!g_hash_table_contains(taken, id)) {
-            g_hash_table_add(taken, id);
-            return id;
-        }
-        g_free(id);
+        if (g_hash_table_add(taken, id))
+            return g_strdup(id);
     }
+}
+
+static GPtrArray *find_replacements(const mutation_operator *made_by, const mutation_site *site)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (const token_swap *swap = made_by->swaps; site->kind == SITE_OPERATOR && swap && swap->from; swap++)
+        if (g_str_equal(site->text, swap->from) && (site->language == LANGUAGE_PYTHON || !swap->python_only))
+            g_ptr_array_add(texts, g_strdup(swap->to));
+    char *text = made_by->mutate ? made_by->mutate(site) : NULL;
+    if (text)
+        g_ptr_array_add(texts, text);
+    return texts;
 }
 
 static int earlier_first(const void *left, const void *right)
@@ -73,9 +82,9 @@ static void add_mutants(GPtrArray *mutants, GHashTable *taken, guint32 operators
         at = advance(at, text, offset, site->start);
         offset = site->start;
         for (size_t o = 0; all_mutation_operators[o]; o++) {
-            g_autoptr(GPtrArray) replacements = g_ptr_array_new_with_free_func(g_free);
-            if (operators & 1U << o)
-                all_mutation_operators[o]->mutate(site, replacements);
+            if (!(operators & 1U << o))
+                continue;
+            g_autoptr(GPtrArray) replacements = find_replacements(all_mutation_operators[o], site);
             for (guint r = 0; r < replacements->len; r++) {
                 if (g_str_equal(replacements->pdata[r], site->text))
                     continue;
@@ -97,7 +106,7 @@ static void add_mutants(GPtrArray *mutants, GHashTable *taken, guint32 operators
 GPtrArray *mutants_find(const mutation_settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) mutants = g_ptr_array_new_with_free_func(free_mutant);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < settings->sources->len; i++) {
         const source_file *source = settings->sources->pdata[i];
         g_autoptr(GArray) sites = front_end_find_sites(source, settings->folder, settings->build, error);

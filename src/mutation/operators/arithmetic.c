@@ -14,15 +14,14 @@ static const token_swap swaps[] = {
     { 0 },
 };
 
-static void mutate(const mutation_site *site, GPtrArray *replacements)
+static char *mutate(const mutation_site *site)
 {
-    swap_tokens(site, swaps, replacements);
-    if (site->kind == SITE_SIGN)
-        g_ptr_array_add(replacements, g_strdup(*site->text == '-' ? "+" : "-"));
+    return site->kind == SITE_SIGN ? g_strdup(*site->text == '-' ? "+" : "-") : NULL;
 }
 
 const mutation_operator operator_aor = {
     .name = "AOR",
     .summary = "Replace an arithmetic operator or a sign.",
+    .swaps = swaps,
     .mutate = mutate,
 };

@@ -10,14 +10,13 @@ static char *one_more(const char *literal)
     return g_strdup_printf("(%s + 1)", literal);
 }
 
-static void mutate(const mutation_site *site, GPtrArray *replacements)
+static char *mutate(const mutation_site *site)
 {
     if (site->kind == SITE_NUMBER)
-        g_ptr_array_add(replacements, one_more(site->text));
-    else if (site->kind == SITE_STRING)
-        g_ptr_array_add(replacements, g_strdup("\"\""));
-    else if (site->kind == SITE_EMPTY_STRING)
-        g_ptr_array_add(replacements, g_strdup("\"mutant\""));
+        return one_more(site->text);
+    if (site->kind == SITE_STRING)
+        return g_strdup("\"\"");
+    return site->kind == SITE_EMPTY_STRING ? g_strdup("\"mutant\"") : NULL;
 }
 
 const mutation_operator operator_crp = {

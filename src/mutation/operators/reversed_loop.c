@@ -11,12 +11,11 @@ static char *reverse_count(char *const *parts)
                            first, variable);
 }
 
-static void mutate(const mutation_site *site, GPtrArray *replacements)
+static char *mutate(const mutation_site *site)
 {
     if (site->kind == SITE_COUNTED_LOOP)
-        g_ptr_array_add(replacements, reverse_count(site->parts));
-    else if (site->kind == SITE_ITERABLE)
-        g_ptr_array_add(replacements, g_strdup_printf("[*(%s)][::-1]", site->text));
+        return reverse_count(site->parts);
+    return site->kind == SITE_ITERABLE ? g_strdup_printf("[*(%s)][::-1]", site->text) : NULL;
 }
 
 const mutation_operator operator_ril = {

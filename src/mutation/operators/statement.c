@@ -1,9 +1,8 @@
 #include "mutation/operators/operator.h"
 
-static void mutate(const mutation_site *site, GPtrArray *replacements)
+static char *mutate(const mutation_site *site)
 {
-    if (site->kind == SITE_STATEMENT)
-        g_ptr_array_add(replacements, g_strdup(site->language == LANGUAGE_C ? "{}" : "pass"));
+    return site->kind == SITE_STATEMENT ? g_strdup(site->language == LANGUAGE_C ? "{}" : "pass") : NULL;
 }
 
 const mutation_operator operator_smd = {

@@ -1,13 +1,12 @@
 #include "mutation/operators/operator.h"
 
-static void mutate(const mutation_site *site, GPtrArray *replacements)
+static char *mutate(const mutation_site *site)
 {
     if (site->kind == SITE_LOOP_CONDITION)
-        g_ptr_array_add(replacements, g_strdup("0"));
-    else if (site->kind == SITE_ITERABLE)
-        g_ptr_array_add(replacements, g_strdup("[]"));
-    else if (site->kind == SITE_WHILE_HEADER)
-        g_ptr_array_add(replacements, g_strdup("while False"));
+        return g_strdup("0");
+    if (site->kind == SITE_ITERABLE)
+        return g_strdup("[]");
+    return site->kind == SITE_WHILE_HEADER ? g_strdup("while False") : NULL;
 }
 
 const mutation_operator operator_zil = {
