@@ -24,16 +24,6 @@ static const char *const kind_names[N_SITE_KINDS + 1] = {
     [SITE_COUNTED_LOOP] = "counted_loop",
 };
 
-static char *find_c_helper(GError **error)
-{
-    char *path = files_find_companion(C_HELPER);
-    if (!path)
-        g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
-                    "C sources need the program " C_HELPER
-                    " beside instar; install libclang's headers and build Instar again");
-    return path;
-}
-
 /* Those that decide what the compiler sees, each with its value whether attached or apart. */
 static void add_parsing_flags(GStrvBuilder *command, char *const *build)
 {
@@ -52,8 +42,12 @@ static char **front_end_command(const source_file *source, const scratch_folder 
                                 char *const *build, GError **error)
 {
     const gboolean is_c = source->language == LANGUAGE_C;
-    g_autofree char *program =
-        is_c ? find_c_helper(error) : scratch_unpack(scratch, "python/instar/tools/mutation_sites.py", error);
+    g_autofree char *program = is_c ? files_find_companion(C_HELPER)
+                                    : scratch_unpack(scratch, "python/instar/tools/mutation_sites.py", error);
+    if (!program && is_c)
+        g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
+                    "C sources need the program " C_HELPER
+                    " beside instar; install libclang's headers and build Instar again");
     if (!program)
         return NULL;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();

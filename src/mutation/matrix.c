@@ -41,18 +41,13 @@ mutant_counts matrix_count(const kill_matrix *matrix, const mutation_operator *m
     return counts;
 }
 
-static guint count_held_cases(const GArray *cases)
-{
-    guint count = 0;
-    for (guint i = 0; i < cases->len; i++)
-        count += g_array_index(cases, case_record, i).state == RECORD_HELD;
-    return count;
-}
-
 relation_figures matrix_count_row(const kill_matrix *matrix, guint row)
 {
     const outcome *relation = matrix_relation(matrix, row);
-    relation_figures counts = { .cases = count_held_cases(matrix->cases->pdata[row]) };
+    const GArray *cases = matrix->cases->pdata[row];
+    relation_figures counts = { 0 };
+    for (guint i = 0; i < cases->len; i++)
+        counts.cases += g_array_index(cases, case_record, i).state == RECORD_HELD;
     for (guint column = 0; column < matrix->mutants->len; column++) {
         if (!matrix_kills(matrix, row, column))
             continue;

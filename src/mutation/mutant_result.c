@@ -67,15 +67,6 @@ static void compare_cases(const check_record *before, const check_record *after,
     }
 }
 
-/* A hidden control has no outcome, and so no row in the matrix. */
-static size_t row_of(const observation *baseline, const check_record *wanted)
-{
-    size_t row = 0;
-    for (guint i = 0; baseline->checks->pdata[i] != wanted; i++)
-        row += !((const check_record *)baseline->checks->pdata[i])->hidden;
-    return row;
-}
-
 /* The first outcome that is an ERROR or, if none reached a verdict, the first of all. Else NULL. */
 static const outcome *find_breakdown(const findings *found)
 {
@@ -106,13 +97,17 @@ GBytes *mutant_result_judge(const observation *baseline, const observation *muta
     const outcome *breakdown = find_breakdown(mutated->found);
     signs seen = { .crashed = breakdown != NULL, .timed_out = mutated->found->timed_out };
     const char *cause = NULL;
+    g_autoptr(GPtrArray) rows = observation_cases_by_outcome(baseline);
     for (guint i = 0; i < mutated->checks->len; i++) {
         const check_record *after = mutated->checks->pdata[i];
         const check_record *before = observation_counterpart(baseline, mutated, after);
+        /* A hidden control has no outcome, and so no row in the matrix. */
         kill_cell unlisted = { 0 };
+        guint row;
         if (before)
             compare_cases(before, after,
-                          before->hidden ? &unlisted : &result->cells[row_of(baseline, before)], &seen);
+                          g_ptr_array_find(rows, before->cases, &row) ? &result->cells[row] : &unlisted,
+                          &seen);
         if (unlisted.violated_cases)
             cause = "it does not repeat itself, which the control `rerun` shows";
     }

@@ -71,15 +71,13 @@ static gboolean read_source(mutation_settings *settings, const config_node *node
 
 static gboolean read_sources(mutation_settings *settings, const config_node *list, GError **error)
 {
-    if (!node_expect_list(list, "'sources'", error))
-        return FALSE;
-    if (!node_count(list))
+    g_auto(GStrv) paths = node_to_strings(list, "'sources'", error);
+    if (paths && !*paths)
         return FAIL_AT(settings->node, error, "'mutation' needs 'sources', the C or Python files to mutate");
-    g_auto(GStrv) checked = node_to_strings(list, "'sources'", error);
-    gboolean read = checked != NULL;
-    for (size_t i = 0; read && i < list->count; i++)
-        read = read_source(settings, list->items[i], error);
-    return read;
+    for (size_t i = 0; paths && paths[i]; i++)
+        if (!read_source(settings, list->items[i], error))
+            return FALSE;
+    return paths != NULL;
 }
 
 static gboolean read_operators(mutation_settings *settings, const config_node *list, GError **error)

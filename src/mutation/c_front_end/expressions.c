@@ -31,11 +31,6 @@ static void find_binary_operator(unit *source, CXCursor expression)
     unit_add_site(source, "operator", at, at + 1);
 }
 
-static gboolean is_step(const unit *source, int at)
-{
-    return unit_token_is(source, at, "++") || unit_token_is(source, at, "--");
-}
-
 static void find_unary_operator(unit *source, CXCursor expression, CXCursor parent)
 {
     const int first = unit_first_token(source, expression), end = unit_end_token(source, expression);
@@ -45,9 +40,10 @@ static void find_unary_operator(unit *source, CXCursor expression, CXCursor pare
     const int at = is_prefix ? first : end - 1;
     /* A for loop's own step is left to the loop operators: turned round, it only runs off the end. */
     const gboolean steps_loop = parent.kind == CXCursor_ForStmt && unit_token_is(source, end, ")");
+    const gboolean is_step = unit_token_is(source, at, "++") || unit_token_is(source, at, "--");
     if (is_prefix && (unit_token_is(source, at, "-") || unit_token_is(source, at, "+")))
         unit_add_site(source, "sign", at, at + 1);
-    else if ((is_prefix || is_postfix) && is_step(source, at) && !steps_loop)
+    else if ((is_prefix || is_postfix) && is_step && !steps_loop)
         unit_add_site(source, "operator", at, at + 1);
 }
 

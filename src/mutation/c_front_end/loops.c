@@ -87,10 +87,8 @@ void find_loop_sites(unit *source, CXCursor loop)
         return;
     }
     header.first_semicolon = unit_find(source, header.open + 1, ";");
-    if (header.first_semicolon == NO_TOKEN)
-        return;
     header.second_semicolon = unit_find(source, header.first_semicolon + 1, ";");
-    if (header.second_semicolon == NO_TOKEN)
+    if (header.first_semicolon == NO_TOKEN || header.second_semicolon == NO_TOKEN)
         return;
     unit_add_site(source, "loop_condition", header.first_semicolon + 1, header.second_semicolon);
     find_counted_loop(source, &header);
