@@ -5,7 +5,7 @@
 struct instar_results {
     exit_code code;
     GArray *outcomes; /* instar_outcome */
-    GStringChunk *texts;
+    findings *found;  /* Holds their texts. */
     char *text, *json;
 };
 
@@ -18,18 +18,12 @@ static const instar_verdict verdicts[N_STATUSES] = {
     [STATUS_ERROR] = INSTAR_VERDICT_ERROR,
 };
 
-static const char *keep(instar_results *results, const char *text)
+instar_results *results_new(findings *found, const report_source *source)
 {
-    return text ? g_string_chunk_insert(results->texts, text) : NULL;
-}
-
-instar_results *results_new(const report_source *source)
-{
-    const findings *found = source->found;
     instar_results *results = g_new(instar_results, 1);
     *results = (instar_results){ .code = findings_exit_code(found, source->strict),
                                  .outcomes = g_array_new(FALSE, FALSE, sizeof(instar_outcome)),
-                                 .texts = g_string_chunk_new(1024),
+                                 .found = found,
                                  .text = console_report(found, FALSE),
                                  .json = report_json.render(source) };
     for (guint i = 0; i < found->outcomes->len; i++) {
@@ -37,11 +31,10 @@ instar_results *results_new(const report_source *source)
         const instar_outcome copy = {
             .verdict = verdicts[result->status],
             .status = status_name(result->status),
-            .relation = keep(results, result->relation),
-            .name = keep(results, result->name),
-            .detail = keep(results, result->detail->str),
-            .counterexample =
-                keep(results, json_string_value(json_object_get(result->evidence, "counterexample"))),
+            .relation = result->relation,
+            .name = result->name,
+            .detail = result->detail->str,
+            .counterexample = json_string_value(json_object_get(result->evidence, "counterexample")),
         };
         g_array_append_val(results->outcomes, copy);
     }
@@ -73,7 +66,7 @@ void instar_results_free(instar_results *results)
     if (!results)
         return;
     g_array_unref(results->outcomes);
-    g_string_chunk_free(results->texts);
+    findings_free(results->found);
     g_free(results->text);
     g_free(results->json);
     g_free(results);

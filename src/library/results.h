@@ -4,5 +4,5 @@
 
 #include "report/report.h"
 
-/* Copies all that it needs. */
-instar_results *results_new(const report_source *source);
+/* Takes `found`, which the source reports on. */
+instar_results *results_new(findings *found, const report_source *source);

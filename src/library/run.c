@@ -40,7 +40,7 @@ static instar_results *test_suite(const suite *checked, const instar_options *op
     const invocation called = { .head = head, .tail = options->strict ? " --strict" : "", .only = "" };
     const report_source source = { found, options->strict != 0, head ? &called : NULL };
     return !options->output_folder || reports_write(&source, options->output_folder, error)
-               ? results_new(&source)
+               ? results_new(g_steal_pointer(&found), &source)
                : NULL;
 }
 
