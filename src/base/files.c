@@ -33,8 +33,9 @@ gboolean files_write_scratch(const char *path, const void *bytes, size_t size, G
            FAIL(error, ERROR_SYSTEM, "%s: cannot write: %s", path, g_strerror(errno));
 }
 
-static gboolean read_into(GString *contents, const char *path, size_t limit, GError **error)
+GBytes *files_read(const char *path, size_t limit, GError **error)
 {
+    g_autoptr(GString) contents = g_string_new(NULL);
     g_autoptr(FILE) file = fopen(path, "rbe");
     struct stat status;
     const gboolean too_large = file && fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
@@ -42,19 +43,15 @@ static gboolean read_into(GString *contents, const char *path, size_t limit, GEr
     char block[1 << 16];
     while (file && !too_large && !feof(file) && !ferror(file) && contents->len <= limit)
         g_string_append_len(contents, block, (gssize)fread(block, 1, sizeof block, file));
-    if (!file || ferror(file))
-        return FAIL(error, ERROR_INPUT, "%s: cannot read: %s", path, g_strerror(errno));
+    if (!file || ferror(file)) {
+        g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: cannot read: %s", path, g_strerror(errno));
+        return NULL;
+    }
     if (!too_large && contents->len <= limit)
-        return TRUE;
+        return g_string_free_to_bytes(g_steal_pointer(&contents));
     g_autofree char *most = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-    return FAIL(error, ERROR_INPUT, "%s: larger than the limit of %s", path, most);
-}
-
-GBytes *files_read(const char *path, size_t limit, GError **error)
-{
-    g_autoptr(GString) contents = g_string_new(NULL);
-    return read_into(contents, path, limit, error) ? g_string_free_to_bytes(g_steal_pointer(&contents))
-                                                   : NULL;
+    g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: larger than the limit of %s", path, most);
+    return NULL;
 }
 
 char *files_resolve(const char *folder, const char *path)

@@ -13,11 +13,6 @@
 typedef struct libdeflate_decompressor decompressor;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(decompressor, libdeflate_free_decompressor)
 
-static gboolean is_gzip(const guint8 *bytes, size_t size)
-{
-    return size >= 4 && bytes[0] == 0x1f && bytes[1] == 0x8b;
-}
-
 /* gzip ends with the unpacked size of its last member, which is nearly always its only one. */
 static size_t claimed_size(const guint8 *bytes, size_t size)
 {
@@ -47,7 +42,8 @@ GBytes *unpack_bytes(GBytes *bytes, const char *name, size_t limit, GError **err
 {
     size_t size;
     const guint8 *start = g_bytes_get_data(bytes, &size);
-    if (!is_gzip(start, size))
+    const gboolean is_gzip = size >= 4 && start[0] == 0x1f && start[1] == 0x8b;
+    if (!is_gzip)
         return g_bytes_ref(bytes);
     enum libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
     for (size_t room = MAX(claimed_size(start, size), 1); room <= limit; room = MIN(4 * room, limit)) {

@@ -123,31 +123,25 @@ static void explain_manual_download(const dataset_def *dataset, const GError *ca
         users ? users : dataset->name);
 }
 
-static char *locate_file(const dataset_def *dataset, const dataset_file *file, progress *bar, GError **error)
+GStrv dataset_locate(const dataset_def *dataset, progress *bar, GError **error)
 {
-    char *path = find_file(dataset, file->name);
-    if (path)
-        return path;
-    g_autoptr(GError) cause = NULL;
+    g_auto(GStrv) paths = g_new0(char *, DATASET_MAX_FILES + 1);
     g_autofree char *cache = cache_folder(dataset);
-    if (dataset->archive.name ? cache_archive(dataset, bar, &cause) : cache_file(dataset, file, bar, &cause))
-        return g_build_filename(cache, file->name, NULL);
+    g_autoptr(GError) cause = NULL;
+    for (size_t i = 0; dataset->files[i].name && !cause; i++) {
+        const dataset_file *file = &dataset->files[i];
+        paths[i] = find_file(dataset, file->name);
+        if (!paths[i] && (dataset->archive.name ? cache_archive(dataset, bar, &cause)
+                                                : cache_file(dataset, file, bar, &cause)))
+            paths[i] = g_build_filename(cache, file->name, NULL);
+    }
+    if (!cause)
+        return g_steal_pointer(&paths);
     if (cause->code == ERROR_INTERRUPTED)
         g_propagate_error(error, g_steal_pointer(&cause));
     else
         explain_manual_download(dataset, cause, error);
     return NULL;
-}
-
-GStrv dataset_locate(const dataset_def *dataset, progress *bar, GError **error)
-{
-    g_auto(GStrv) paths = g_new0(char *, DATASET_MAX_FILES + 1);
-    for (size_t i = 0; dataset->files[i].name; i++) {
-        paths[i] = locate_file(dataset, &dataset->files[i], bar, error);
-        if (!paths[i])
-            return NULL;
-    }
-    return g_steal_pointer(&paths);
 }
 
 #define REMEDY "; replace it, or delete it so that Instar downloads it"

@@ -36,7 +36,7 @@ void image_builder_free(image_builder *builder)
 {
     if (!builder)
         return;
-    resizer_free(builder->plan);
+    g_free(builder->plan);
     g_free(builder->places);
     g_free(builder);
 }

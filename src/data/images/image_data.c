@@ -48,30 +48,22 @@ char *image_dataset_fetch(const char *name, progress *bar, GError **error)
     g_autoptr(image_data) data = load(name, NULL, bar, &paths, error);
     if (!data)
         return NULL;
-    char *folders[DATASET_MAX_FILES + 1] = { 0 };
-    size_t n_folders = 0;
-    for (char **path = paths; *path; path++) {
+    g_auto(GStrv) folders = g_new0(char *, DATASET_MAX_FILES + 1);
+    for (char **path = paths, **next = folders; *path; path++) {
         g_autofree char *folder = g_path_get_dirname(*path);
         if (!g_strv_contains((const char *const *)folders, folder))
-            folders[n_folders++] = g_steal_pointer(&folder);
+            *next++ = g_steal_pointer(&folder);
     }
-    char *place = n_folders ? g_strjoinv(" and ", folders) : g_strdup("the program itself");
-    while (n_folders > 0)
-        g_free(folders[--n_folders]);
-    return place;
-}
-
-static void clear_set(const image_set *set)
-{
-    g_free((void *)set->labels);
-    g_free((void *)set->pixels);
+    return *folders ? g_strjoinv(" and ", folders) : g_strdup("the program itself");
 }
 
 void image_data_free(image_data *data)
 {
     if (!data)
         return;
-    clear_set(&data->train);
-    clear_set(&data->test);
+    g_free((void *)data->train.labels);
+    g_free((void *)data->train.pixels);
+    g_free((void *)data->test.labels);
+    g_free((void *)data->test.pixels);
     g_free(data);
 }

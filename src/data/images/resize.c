@@ -66,11 +66,6 @@ resizer *resizer_new(size_t height, size_t width)
     return plan;
 }
 
-void resizer_free(resizer *plan)
-{
-    g_free(plan);
-}
-
 static block load_block(const uint16_t *values)
 {
     block loaded;

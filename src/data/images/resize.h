@@ -9,9 +9,7 @@ enum { RESIZED_SIDE = 32, RESIZED_PIXELS = RESIZED_SIDE * RESIZED_SIDE, RESIZE_M
 
 typedef struct resizer resizer;
 
-/* For images of this size, from 1 to RESIZE_MAX_SIDE each way. */
+/* For images of this size, from 1 to RESIZE_MAX_SIDE each way. Free with g_free. */
 resizer *resizer_new(size_t height, size_t width);
-void resizer_free(resizer *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(resizer, resizer_free)
 
 void resizer_apply(const resizer *plan, const uint8_t *in, uint8_t *out);

@@ -9,53 +9,49 @@
 static const char *const no_marks[] = { NULL };
 
 typedef struct {
-    vocabulary *words;
-    size_t n_allowed; /* SIZE_MAX unless the file declares its values. */
-} categories;
-
-typedef struct {
     const sheet *file;
     const selection *chosen;
     data_table *table;
-    categories *columns; /* One an attribute, then the label's. */
+    vocabulary **columns; /* One an attribute, NULL if it is numeric; then the label's. */
     size_t n_filled;
 } filler;
 
 static void filler_clear(filler *state)
 {
     for (size_t i = 0; i <= state->chosen->n_attributes; i++)
-        vocabulary_free(state->columns[i].words);
+        vocabulary_free(state->columns[i]);
     g_free(state->columns);
     table_free(state->table);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(filler, filler_clear)
 
-static categories start_categories(const sheet *file, size_t column, const char *const *known, size_t n_known)
+static vocabulary *start_categories(const sheet *file, size_t column, const char *const *known,
+                                    size_t n_known)
 {
-    categories started = { vocabulary_new(!file->verbatim), SIZE_MAX };
+    vocabulary *started = vocabulary_new(!file->verbatim);
     for (size_t i = 0; i < n_known; i++)
-        vocabulary_index(started.words, known[i]);
+        vocabulary_index(started, known[i]);
     const GPtrArray *declared = column == NO_COLUMN ? NULL : sheet_column_at(file, column)->declared;
     if (!declared)
         return started;
     const char *const *marks = file->options->missing ? file->options->missing : no_marks;
     for (size_t i = 0; i < declared->len; i++)
         if (cell_classify(declared->pdata[i], marks) != CELL_MISSING)
-            vocabulary_index(started.words, declared->pdata[i]);
-    vocabulary_texts(started.words, &started.n_allowed);
+            vocabulary_index(started, declared->pdata[i]);
+    started->n_allowed = started->texts->len;
     return started;
 }
 
-static gboolean read_category(const sheet *file, categories *known, const record *row, size_t column,
+static gboolean read_category(const sheet *file, vocabulary *known, const record *row, size_t column,
                               size_t *index, GError **error)
 {
-    *index = vocabulary_index(known->words, record_text(row, column));
+    *index = vocabulary_index(known, record_text(row, column));
     return *index < known->n_allowed ||
            record_fail(row, column, error, "'%s' is not a declared value of '%s'; correct it, or declare it",
                        cell_shorten(record_text(row, column)).text, sheet_column_at(file, column)->name);
 }
 
-static gboolean read_nominal(const sheet *file, categories *known, const record *row, size_t column,
+static gboolean read_nominal(const sheet *file, vocabulary *known, const record *row, size_t column,
                              double *cell, GError **error)
 {
     /* A format that declares its texts has its own way to say "missing". */
@@ -97,7 +93,7 @@ static gboolean fill_row(const record *row, void *data, GError **error)
     const selection *chosen = state->chosen;
     size_t label = TABLE_NO_LABEL;
     if (selection_label(state->file, chosen, row)) {
-        if (!read_category(state->file, &state->columns[chosen->n_attributes], row, chosen->label, &label,
+        if (!read_category(state->file, state->columns[chosen->n_attributes], row, chosen->label, &label,
                            error))
             return FALSE;
     } else if (!chosen->keeps_unlabelled) {
@@ -106,9 +102,8 @@ static gboolean fill_row(const record *row, void *data, GError **error)
     double *cells = table_row(state->table, state->n_filled);
     for (size_t i = 0; i < chosen->n_attributes; i++) {
         const size_t column = chosen->attributes[i].column;
-        if (!(state->columns[i].words
-                  ? read_nominal(state->file, &state->columns[i], row, column, &cells[i], error)
-                  : read_number(state, row, column, &cells[i], error)))
+        if (!(state->columns[i] ? read_nominal(state->file, state->columns[i], row, column, &cells[i], error)
+                                : read_number(state, row, column, &cells[i], error)))
             return FALSE;
     }
     state->table->labels[state->n_filled++] = label;
@@ -123,18 +118,18 @@ static const char *keep_name(const filler *state, size_t column)
 static void keep_texts(const filler *state)
 {
     data_table *table = state->table;
-    size_t count = 0;
     for (size_t i = 0; i < table->n_columns; i++) {
         table_column *column = &table->columns[i];
         column->name = keep_name(state, state->chosen->attributes[i].column);
-        column->nominal = state->columns[i].words != NULL;
+        column->nominal = state->columns[i] != NULL;
         if (column->nominal) {
-            const char *const *values = vocabulary_texts(state->columns[i].words, &column->n_values);
-            column->values = table_keep_texts(table, values, column->n_values);
+            const GPtrArray *values = state->columns[i]->texts;
+            column->n_values = values->len;
+            column->values = table_keep_texts(table, (const char *const *)values->pdata, values->len);
         }
     }
-    const char *const *classes = vocabulary_texts(state->columns[table->n_columns].words, &count);
-    table_set_classes(table, classes, count);
+    const GPtrArray *classes = state->columns[table->n_columns]->texts;
+    table_set_classes(table, (const char *const *)classes->pdata, classes->len);
     if (state->chosen->label != NO_COLUMN)
         table->label_name = keep_name(state, state->chosen->label);
 }
@@ -143,7 +138,7 @@ data_table *fill_table(const sheet *file, const selection *chosen, const data_ta
 {
     const size_t n_columns = chosen->n_attributes;
     g_auto(filler) state = { file, chosen, table_try_new(chosen->n_rows, n_columns, 0),
-                             g_new0(categories, n_columns + 1), 0 };
+                             g_new0(vocabulary *, n_columns + 1), 0 };
     if (!state.table) {
         g_set_error(error, INSTAR_ERROR, ERROR_SYSTEM,
                     "%s: no memory for %zu rows of %zu columns; use a sample", file->path, chosen->n_rows,

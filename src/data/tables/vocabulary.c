@@ -2,17 +2,11 @@
 
 #include <string.h>
 
-struct vocabulary {
-    GPtrArray *texts;
-    GHashTable *indices; /* Counted from 1. */
-    gboolean normalize;
-};
-
 vocabulary *vocabulary_new(gboolean normalize)
 {
     vocabulary *words = g_new(vocabulary, 1);
     *words = (vocabulary){ g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal),
-                           normalize };
+                           normalize, SIZE_MAX };
     return words;
 }
 
@@ -39,12 +33,6 @@ size_t vocabulary_index(vocabulary *words, const char *text)
     g_hash_table_insert(words->indices, normal, GSIZE_TO_POINTER(words->texts->len + 1));
     g_ptr_array_add(words->texts, g_steal_pointer(&normal));
     return words->texts->len - 1;
-}
-
-const char *const *vocabulary_texts(const vocabulary *words, size_t *count)
-{
-    *count = words->texts->len;
-    return (const char *const *)words->texts->pdata;
 }
 
 const char *const *table_keep_texts(data_table *table, const char *const *texts, size_t count)

@@ -3,16 +3,18 @@
 
 #include "data/tables/table.h"
 
-typedef struct vocabulary vocabulary;
+typedef struct {
+    GPtrArray *texts;
+    GHashTable *indices; /* Counted from 1. */
+    gboolean normalize;  /* An accent is the same whether it is part of its letter or follows it. */
+    size_t n_allowed;    /* SIZE_MAX unless the file declares its values. */
+} vocabulary;
 
-/* With `normalize`, an accent is the same whether it is part of its letter or follows it. */
 vocabulary *vocabulary_new(gboolean normalize);
 void vocabulary_free(vocabulary *words); /* Accepts NULL. */
 
 /* Adds the text if it is new. */
 size_t vocabulary_index(vocabulary *words, const char *text);
-
-const char *const *vocabulary_texts(const vocabulary *words, size_t *count);
 
 /* Copies of the texts that live as long as the table. */
 const char *const *table_keep_texts(data_table *table, const char *const *texts, size_t count);

@@ -61,7 +61,7 @@ static gboolean holds_another_separator(const record *row)
 
 static void measure(csv_sample *sample)
 {
-    size_t widest = 0, most_filled = 0;
+    size_t widest = 0;
     for (size_t i = 0; i < sample->rows->len; i++)
         widest = MAX(widest, record_width(csv_sample_row(sample, i)));
     g_autofree size_t *counts = g_new0(size_t, widest + 1);
@@ -74,8 +74,7 @@ static void measure(csv_sample *sample)
     }
     for (size_t i = 0; i < sample->rows->len; i++)
         if (record_width(csv_sample_row(sample, i)) == usual)
-            most_filled = MAX(most_filled, filled_width(csv_sample_row(sample, i)));
-    sample->width = most_filled;
+            sample->width = MAX(sample->width, filled_width(csv_sample_row(sample, i)));
 
     size_t n_agreeing = 0;
     for (size_t i = 0; i < sample->rows->len; i++) {
