@@ -48,8 +48,8 @@ void cli_print(const char *text);
  * that the suite came from, there is no journal and no work for other ranks. */
 int cli_check_suite(const suite *checked, const config *file, cli_options *options);
 
-/* Call before anything trains. Refuses an output folder that cannot be written and, given a config, begins the
- * session. */
+/* Call before anything trains. Refuses an output folder that cannot be written and, given a config, begins
+ * the session. */
 gboolean cli_begin(const char *name, const config *file, cli_options *options, GError **error);
 
 /* Prints the findings, writes the reports and returns the exit code. */

@@ -20,7 +20,13 @@ void cli_print(const char *text)
 
 gboolean cli_begin(const char *name, const config *file, cli_options *options, GError **error)
 {
-    const session_work work = { name, options->command->name, options->output_folder, file, options->suite.inputs, options->resume, options->verbose };
+    const session_work work = { name,
+                                options->command->name,
+                                options->output_folder,
+                                file,
+                                options->suite.inputs,
+                                options->resume,
+                                options->verbose };
     return (!session_leads() || reports_prepare_folder(options->output_folder, "--output", error)) &&
            (!file || session_begin(&work, &options->executor, error));
 }

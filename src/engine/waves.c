@@ -47,7 +47,8 @@ static void gather(case_waves *self, check_state *state, test_case *finished)
     evidence_add(&state->gathered, finished);
     if (!self->mistake && g_error_matches(finished->error, INSTAR_ERROR, ERROR_INPUT))
         self->mistake = g_error_copy(finished->error);
-    if (self->options->observe && !self->options->observe(finished, self->options->observer))
+    if (self->options->observe && !self->stopped &&
+        !self->options->observe(finished, self->options->observer))
         self->stopped = TRUE;
     if (method->record && finished->result == CASE_VIOLATED && self->options->output_folder)
         method->record(finished, state->result);

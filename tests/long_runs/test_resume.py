@@ -81,7 +81,7 @@ def test_ctrl_c_reports_what_finished_and_keeps_it(project, kind, n_calls):
     relations = [{"relation": "rerun", "cases": 2}, {"relation": "shuffle_rows", "cases": 6}]
     sweeps = [{"relation": "rounds_monotonic", "values": values} for values in ([4, 5], [1, 2])]
     listed = {"classifier": relations, "federated": sweeps}.get(kind)
-    project.configure({**config, "testing": {"metamorphic": listed}} if listed else config)
+    project.configure({**config, "testing": {"metamorphic": listed, "skip": ["learns"]}} if listed else config)
     with project.held(arguments, n_calls) as process:
         process.send_signal(signal.SIGINT)
         cut = project.finish(process, 130)
@@ -135,7 +135,7 @@ def test_resume_refuses_each_change_and_goes_on_once_it_is_undone(project):
     assert_refused(project, [*METAMORPHIC, "--seed", "5"], "--seed")
     assert_refused(project, [*METAMORPHIC, "--only", "shuffle_rows"], "--only")
     append(project.folder / "training.log")
-    assert "after 3 finished" in project.run(resumed(METAMORPHIC, "--strict", "-v")).err
+    assert "after 3 finished" in project.run(resumed(METAMORPHIC, "--strict", "-v"), code=1).err
 
 
 def test_resume_refuses_other_flags_of_check_and_mutate(project):

@@ -1,7 +1,7 @@
 /* Reading a table: open the file as a sheet, select columns, survey the rows, then fill the cells. */
-#include "data/tables/doubts.h"
 #include "data/tables/selection.h"
 #include "data/tables/vocabulary.h"
+#include "data/tables/warnings.h"
 
 static const table_options no_options;
 
@@ -24,7 +24,7 @@ data_table *table_read(const char *path, const table_options *options, table_rea
         file && select_by_options(file, &chosen, error) ? read_rows(file, &chosen, NULL, error) : NULL;
     if (!table || !reading)
         return table;
-    note_doubts(file, table);
+    note_warnings(file, table);
     table_reading_clear(reading);
     *reading = (table_reading){
         .format = file->format->name,

@@ -6,7 +6,8 @@ static void test_every_name_is_a_relation(void)
 {
     for (size_t i = 0; profile_at(i); i++) {
         const profile_def *each = profile_at(i);
-        const relation_names lists[] = { each->necessary, each->vote_ties, each->split_ties, each->needs_numbers, each->limit.relations };
+        const relation_names lists[] = { each->necessary, each->vote_ties, each->split_ties,
+                                         each->needs_numbers, each->limit.relations };
         for (size_t k = 0; k < G_N_ELEMENTS(lists); k++) {
             g_auto(GStrv) names = g_strsplit(lists[k] ? lists[k] : "", " ", -1);
             g_assert_true(!names[0] || !*names[0]);

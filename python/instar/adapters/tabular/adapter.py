@@ -93,10 +93,10 @@ class Subject:
             return False
         if routing_is_on():
             # Some estimators cannot route weights, and say so only when they are fitted.
-            trial = forms.trial_task(self.source, self.form)
+            sample = forms.sample_task(self.source, self.form)
             try:
                 self.run(
-                    dataclasses.replace(trial, weights=[1.0] * trial.train.count), self.form, self.integers
+                    dataclasses.replace(sample, weights=[1.0] * sample.train.count), self.form, self.integers
                 )
             except Exception as error:
                 return not is_routing_refusal(error)
@@ -118,7 +118,7 @@ class Subject:
 
     def attempt(self, table: Task, form: forms.Form) -> Exception | None:
         try:
-            self.run(forms.trial_task(table, form), form, self.integers)
+            self.run(forms.sample_task(table, form), form, self.integers)
         except Exception as error:
             if type(error).__name__ == "InvalidParameterError":
                 raise Mistake(str(error)) from None

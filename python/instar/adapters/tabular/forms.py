@@ -141,7 +141,7 @@ def candidates(source: Task, text_first: bool, frame_first: bool) -> list[Form]:
     return [Form(kind, frame, filled) for kind in kinds for filled in fills for frame in frames]
 
 
-def trial_task(source: Task, form: Form) -> Task:
+def sample_task(source: Task, form: Form) -> Task:
     """A run on the whole table, to find out whether a learner takes the form."""
     rows = source.train
     if form.filled:

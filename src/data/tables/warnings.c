@@ -1,4 +1,4 @@
-#include "data/tables/doubts.h"
+#include "data/tables/warnings.h"
 
 #include <math.h>
 #include <string.h>
@@ -73,7 +73,7 @@ static void note_lone_classes(const sheet *file, const data_table *table)
             cell_shorten(table->classes[last]).text, n_lone == 1 ? " has" : ", like others, has");
 }
 
-void note_doubts(const sheet *file, const data_table *table)
+void note_warnings(const sheet *file, const data_table *table)
 {
     for (const table_column *column = table->columns; column < table->columns + table->n_columns; column++)
         if (column->nominal)
