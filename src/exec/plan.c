@@ -11,7 +11,6 @@ struct plan {
     GDestroyNotify free_request;
     GPtrArray *runs;
     GHashTable *run_by_key;
-    size_t n_executed;
 };
 
 plan *plan_new(run_function function, void *subject, GDestroyNotify free_request)
@@ -43,18 +42,15 @@ void plan_free(plan *work)
 
 planned_run *plan_add(plan *work, const char *key, void *request, double cost)
 {
-    planned_run *run = key ? g_hash_table_lookup(work->run_by_key, key) : NULL;
+    planned_run *run = g_hash_table_lookup(work->run_by_key, key);
     if (!run) {
         run = g_new(planned_run, 1);
-        const uint64_t name = key ? hash_digest(0, key, strlen(key)) : plan_size(work);
-        *run = (planned_run){ .request = request, .name = name, .cost = cost };
+        *run = (planned_run){ .request = request, .name = hash_digest(0, key, strlen(key)), .cost = cost };
         g_ptr_array_add(work->runs, run);
-        if (key)
-            g_hash_table_insert(work->run_by_key, g_strdup(key), run);
+        g_hash_table_insert(work->run_by_key, g_strdup(key), run);
     } else if (work->free_request) {
         work->free_request(request);
     }
-    run->n_users++;
     return run;
 }
 
@@ -77,11 +73,10 @@ static int costlier_first(const void *left, const void *right)
 void plan_execute(plan *work, const executor *means, const char *progress_label)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_ptr_array_extend(runs, work->runs, NULL, NULL);
     double cost = 0;
-    for (; work->n_executed < plan_size(work); work->n_executed++) {
-        g_ptr_array_add(runs, plan_run(work, work->n_executed));
-        cost += plan_run(work, work->n_executed)->cost;
-    }
+    for (size_t i = 0; i < plan_size(work); i++)
+        cost += plan_run(work, i)->cost;
     g_ptr_array_sort(runs, costlier_first);
     if (progress_label)
         progress_start(means->bar, progress_label, cost);

@@ -1,5 +1,4 @@
-/* The distinct runs that some cases need. Runs may be added after others were executed: that is the next
- * wave.
+/* The distinct runs that some cases need. They are executed together, as one wave.
  *
  * A result is flat bytes without pointers, and planning is deterministic. An executor may therefore store
  * results, or compute them in another process, without knowing what they mean. */
@@ -40,7 +39,6 @@ typedef struct {
     void *request;
     uint64_t name;  /* What the journal knows it by. */
     double cost;    /* In any unit that the plan's runs share. Costly runs start first. */
-    size_t n_users; /* How often it was added. */
     GBytes *result; /* Once executed, either this or `error` is set. */
     GError *error;  /* ERROR_INTERRUPTED for a run that Ctrl-C cut short or kept from starting. */
 } planned_run;
@@ -52,15 +50,14 @@ plan *plan_new(run_function function, void *subject, GDestroyNotify free_request
 void plan_free(plan *work);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, plan_free)
 
-/* Takes the request. Equal keys give the same run, and a NULL key always a new one. The plan owns the run.
- * The journal knows a run by its key, or else by its place in the plan. So where a command has several plans,
- * each run needs a key that tells it from the runs of the others too. */
+/* Takes the request. Equal keys give the same run, which the plan owns. The journal knows a run by its key,
+ * so where a command has several plans, that must tell it from the runs of the others too. */
 planned_run *plan_add(plan *work, const char *key, void *request, double cost);
 
 size_t plan_size(const plan *work);
 planned_run *plan_run(const plan *work, size_t index);
 
-/* Executes the runs added since the last call. A run's failure stays in that run. Every rank must make
+/* Executes the runs; call it once. A run's failure stays in that run. Every rank must make
  * the same calls, except from within a task of the pool: those runs stay on their own rank.
  * Without a label, the runs advance a progress bar that the caller has started. */
 void plan_execute(plan *work, const executor *means, const char *progress_label);
