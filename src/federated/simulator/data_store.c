@@ -9,10 +9,8 @@
 #include "federated/subjects/framework.h"
 
 struct data_store {
-    char *folder;
-    thread_pool *pool;
-    progress *bar;
-    fingerprint *inputs;
+    const char *folder;
+    suite_options options;
     pthread_mutex_t lock;
     GHashTable *images, *partitions, *relabelled;
 };
@@ -21,10 +19,8 @@ data_store *data_store_new(const char *folder, const suite_options *options)
 {
     data_store *store = g_new(data_store, 1);
     *store = (data_store){
-        .folder = g_strdup(folder),
-        .pool = options->pool,
-        .bar = options->bar,
-        .inputs = options->inputs,
+        .folder = folder,
+        .options = *options,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .relabelled = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_data_free),
@@ -38,7 +34,6 @@ void data_store_free(data_store *store)
     g_hash_table_unref(store->images);
     g_hash_table_unref(store->partitions);
     g_hash_table_unref(store->relabelled);
-    g_free(store->folder);
     g_free(store);
 }
 
@@ -70,12 +65,13 @@ static gboolean bind_images(data_store *store, run_spec *spec, GError **error)
     g_autofree char *key = dataset->text ? g_strdup(dataset->text) : node_to_text(dataset->node);
     if ((spec->data = g_hash_table_lookup(store->images, key)))
         return TRUE;
-    image_data *data = dataset->text ? image_data_load(dataset->text, store->pool, store->bar, error)
-                                     : read_own_images(store, dataset->node, error);
+    image_data *data = dataset->text
+                           ? image_data_load(dataset->text, store->options.pool, store->options.bar, error)
+                           : read_own_images(store, dataset->node, error);
     if (!data)
         return node_locate_error(run_spec_where(spec, KEY_DATASET), error);
-    if (store->inputs && dataset->text)
-        add_to_inputs(store->inputs, dataset->text, data);
+    if (store->options.inputs && dataset->text)
+        add_to_inputs(store->options.inputs, dataset->text, data);
     g_hash_table_insert(store->images, g_steal_pointer(&key), data);
     spec->data = data;
     return TRUE;

@@ -6,7 +6,7 @@
 
 typedef struct data_store data_store;
 
-/* Users' files are relative to `folder`. */
+/* Users' files are relative to `folder`, which must outlive the store. */
 data_store *data_store_new(const char *folder, const suite_options *options);
 void data_store_free(data_store *store);
 
