@@ -2,25 +2,14 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "federated/config/diff_settings.h"
-#include "federated/config/scenario.h"
-#include "federated/requests.h"
 #include "federated/run_table.h"
-#include "federated/suite.h"
-#include "federated/training.h"
+#include "federated/scenario_suite.h"
 
 typedef struct {
-    suite base;
-    scenario *setup;
-    GArray *runs; /* grid_run */
-    request_list *requests;
-    GPtrArray *request_of_run;
+    scenario_suite base;
+    grid_run *cells;
+    size_t n_cells;
 } grid_suite;
-
-static void describe(const suite *base, GString *out)
-{
-    request_list_describe(((const grid_suite *)base)->requests, out);
-}
 
 /* As FLTest reports them. */
 static json_t *report_params(const run_spec *spec)
@@ -108,15 +97,14 @@ static findings *run_all(const suite *base, const test_options *options, GError 
 {
     const grid_suite *self = (const grid_suite *)base;
     const gint64 started_at = g_get_monotonic_time();
-    g_autoptr(framework_set) frameworks =
-        request_list_start(self->requests, self->setup->folder, options, error);
+    g_autoptr(GHashTable) frameworks = requests_start_frameworks(self->base.setup, NULL, options, error);
     if (!frameworks)
         return NULL;
-    const size_t n_runs = self->runs->len;
+    const size_t n_runs = self->n_cells;
     g_autofree subject_run *runs = g_new(subject_run, n_runs);
     g_autofree subject_run **pointers = g_new(subject_run *, n_runs);
     for (size_t i = 0; i < n_runs; i++) {
-        runs[i] = request_run(self->request_of_run->pdata[i], frameworks);
+        runs[i] = request_run(self->cells[i].request, frameworks);
         pointers[i] = &runs[i];
     }
     g_auto(runner) means = runner_new(options);
@@ -128,10 +116,10 @@ static findings *run_all(const suite *base, const test_options *options, GError 
     g_free(found->heading);
     found->heading = g_strconcat("RUN MATRIX: ", base->name, NULL);
     found->n_runs = means.n_runs;
-    scenario_describe_setup(g_array_index(self->runs, grid_run, 0).spec->settings, found);
+    scenario_describe_setup(self->cells[0].spec->settings, found);
     gboolean is_sound = TRUE;
     for (size_t i = 0; i < n_runs; i++) {
-        is_sound = is_sound && add_run(found, &g_array_index(self->runs, grid_run, i), &runs[i], error);
+        is_sound = is_sound && add_run(found, &self->cells[i], &runs[i], error);
         subject_run_clear(&runs[i]);
     }
     if (!is_sound)
@@ -142,36 +130,15 @@ static findings *run_all(const suite *base, const test_options *options, GError 
     return g_steal_pointer(&found);
 }
 
-static void free_suite(suite *base)
-{
-    grid_suite *self = (grid_suite *)base;
-    g_ptr_array_unref(self->request_of_run);
-    request_list_free(self->requests);
-    g_array_unref(self->runs);
-    scenario_free(self->setup);
-    g_free(self);
-}
-
 suite *federated_grid_new(const config *file, const suite_options *options, GError **error)
 {
-    g_autoptr(scenario) setup = scenario_read(file, options, error);
-    diff_settings unused;
-    GArray *runs =
-        setup && diff_settings_read(setup->testing, &unused, error) ? scenario_grid(setup, error) : NULL;
-    if (!runs)
+    g_autoptr(suite) made = scenario_suite_new(sizeof(grid_suite), file, options, error);
+    grid_suite *self = (grid_suite *)made;
+    if (!made || !diff_settings_read(self->base.setup->testing, &(diff_settings){ 0 }, error) ||
+        !(self->cells = scenario_grid(self->base.setup, &self->n_cells, error)))
         return NULL;
-    grid_suite *self = g_new(grid_suite, 1);
-    *self = (grid_suite){
-        .base = { .name = setup->name, .describe = describe, .test = run_all, .free = free_suite },
-        .runs = runs,
-        .requests = request_list_new(),
-        .request_of_run = g_ptr_array_new(),
-    };
-    for (guint i = 0; i < runs->len; i++)
-        g_ptr_array_add(
-            self->request_of_run,
-            request_list_add(self->requests, g_array_index(runs, grid_run, i).spec, WANTS_HISTORY));
-    request_list_finish(self->requests);
-    self->setup = g_steal_pointer(&setup);
-    return &self->base;
+    for (size_t i = 0; i < self->n_cells; i++)
+        self->cells[i].request = request_add(self->base.setup, self->cells[i].spec, WANTS_HISTORY);
+    made->test = run_all;
+    return g_steal_pointer(&made);
 }

@@ -1,35 +1,29 @@
 /* `instar metamorphic` for a federated config: one check for each item of its list. */
 #include "engine/selection.h"
-#include "engine/tester.h"
-#include "federated/cases/compared_runs.h"
-#include "federated/config/diff_settings.h"
-#include "federated/suite.h"
+#include "federated/scenario_suite.h"
 
 typedef struct {
-    suite base;
-    scenario *setup;
-    GPtrArray *checks; /* Each has a case_plan as its settings. */
-    request_list *requests;
+    scenario_suite base;         /* Each check has a case_plan as its settings. */
     const config_node *settings; /* Of the run that the relations start from. */
-    GString *dropped;            /* The values and runs that this leaves out. */
-    GString *untested;           /* The user's own code among them. */
+    const char *dropped;         /* The values and runs that this leaves out. */
+    const char *untested;        /* The user's own code among them. */
 } metamorphic_suite;
 
-static const case_plan *plan_of(const metamorphic_suite *self, size_t index)
+static const case_plan *plan_of(const GPtrArray *checks, size_t index)
 {
-    return ((const check *)self->checks->pdata[index])->settings;
+    return ((const check *)checks->pdata[index])->settings;
 }
 
 static void warn_of_untested(const metamorphic_suite *self, outcome *result)
 {
-    if (self->dropped->len)
+    if (*self->dropped)
         outcome_warn(result, WARNING_SCALARIZED,
                      "relations start from each list's first value and the first item of runs, so these were "
                      "not tested: %s. 'instar run' runs the whole grid",
-                     self->dropped->str);
-    if (self->untested->len)
+                     self->dropped);
+    if (*self->untested)
         outcome_warn(result, "untested_subject",
-                     "your own code never ran: %s. Make it the first item of runs", self->untested->str);
+                     "your own code never ran: %s. Make it the first item of runs", self->untested);
 }
 
 static void describe_check(const check *each, GString *out)
@@ -53,59 +47,38 @@ static void describe_check(const check *each, GString *out)
 static void describe(const suite *base, GString *out)
 {
     const metamorphic_suite *self = (const metamorphic_suite *)base;
-    for (guint i = 0; i < self->checks->len; i++)
-        describe_check(self->checks->pdata[i], out);
+    for (guint i = 0; i < self->base.checks->len; i++)
+        describe_check(self->base.checks->pdata[i], out);
     g_autoptr(outcome) example = outcome_new("", "");
     warn_of_untested(self, example);
     for (guint i = 0; i < example->warnings->len; i++) {
         const outcome_warning *warning = &g_array_index(example->warnings, outcome_warning, i);
         g_string_append_printf(out, "warning (%s): %s\n", warning->code, warning->message);
     }
-    request_list_describe(self->requests, g_string_append_c(out, '\n'));
+    requests_describe(self->base.setup, g_string_append_c(out, '\n'));
 }
 
 static findings *test(const suite *base, const test_options *options, GError **error)
 {
     const metamorphic_suite *self = (const metamorphic_suite *)base;
-    const char *folder = self->setup->folder;
-    const framework_def *first = plan_of(self, 0)->base->spec->framework;
-    g_autoptr(framework_set) frameworks = request_list_start(self->requests, folder, options, error);
-    if (!frameworks || !framework_set_start(frameworks, first, folder, options, error))
-        return NULL;
-    federated_context context = { frameworks,
-                                  .checks_learning = !options->trusts_learning &&
-                                                     check_list_find_control(self->checks, CONTROL_LEARNS) };
-    const test_plan setup = { .name = base->name,
-                              .folder = folder,
-                              .checks = self->checks,
-                              .subject = framework_set_find(frameworks, first),
-                              .wave_size = self->checks->len,
-                              .context = &context };
+    const framework_def *first = plan_of(self->base.checks, 0)->base->spec->framework;
     g_autoptr(findings) found = findings_new("metamorphic", base->name);
     scenario_describe_setup(self->settings, found);
-    if (!tester_run(&setup, options, NULL, found, error))
+    if (!scenario_suite_check(&self->base, first, options, found, error))
         return NULL;
     for (guint i = 0; i < found->outcomes->len; i++)
         warn_of_untested(self, found->outcomes->pdata[i]);
     return g_steal_pointer(&found);
 }
 
-static void free_suite(suite *base)
+static check *add_check(GPtrArray *checks, case_plan *planned)
 {
-    metamorphic_suite *self = (metamorphic_suite *)base;
-    g_ptr_array_unref(self->checks);
-    request_list_free(self->requests);
-    g_string_free(self->dropped, TRUE);
-    g_string_free(self->untested, TRUE);
-    scenario_free(self->setup);
-    g_free(self);
-}
-
-static check *add_check(metamorphic_suite *self, case_plan *planned)
-{
-    g_autofree char *title = case_plan_title(planned);
+    g_autofree char *title =
+        planned->parameter
+            ? g_strdup_printf("%s (%s, metric=%s)", planned->relation, planned->parameter, planned->metric)
+            : g_strdup_printf("%s (metric=%s)", planned->relation, planned->metric);
     check *added =
-        check_list_add(self->checks, (const relation_def *const *)planned->steps->pdata, planned->steps->len);
+        check_list_add(checks, (const relation_def *const *)planned->steps->pdata, planned->steps->len);
     check_rename(added, planned->relation, title);
     added->known_failure = planned->keys[ITEM_KNOWN_FAILURE].text;
     added->base = &planned->base->input;
@@ -119,23 +92,24 @@ static check *add_check(metamorphic_suite *self, case_plan *planned)
 }
 
 /* It starts from a run that another check makes anyway. */
-static void share_a_run(metamorphic_suite *self, check *control)
+static void share_a_run(GPtrArray *checks, check *control)
 {
     case_plan *planned = control->settings;
-    for (guint i = 0; i < self->checks->len; i++) {
-        const case_plan *other = plan_of(self, i);
+    for (guint i = 0; i < checks->len; i++) {
+        const case_plan *other = plan_of(checks, i);
         if (other != planned && other->points->len) {
             g_array_index(planned->points, case_point, 0).specs = case_point_at(other, 0)->specs;
             planned->base->spec = other->base->spec;
             return;
         }
     }
-    g_ptr_array_remove(self->checks, control);
+    g_ptr_array_remove(checks, control);
 }
 
 static gboolean read_checks(metamorphic_suite *self, const suite_options *options, GError **error)
 {
-    scenario *setup = self->setup;
+    scenario *setup = self->base.setup;
+    GPtrArray *checks = self->base.checks;
     const config_node *list = node_get(setup->testing, "metamorphic");
     diff_settings unused;
     if (!node_expect_list(list, "testing.metamorphic", error) ||
@@ -145,41 +119,35 @@ static gboolean read_checks(metamorphic_suite *self, const suite_options *option
         return FAIL_AT(setup->testing ? setup->testing : setup->root, error,
                        "No metamorphic relations defined under testing.metamorphic. Add one, such as "
                        "{relation: rounds_monotonic, values: [1, 3]}");
-    self->settings = scenario_scalarize(setup, self->dropped, self->untested);
+    GString *dropped = g_string_new(NULL), *untested = g_string_new(NULL);
+    self->settings = scenario_scalarize(setup, dropped, untested);
+    self->dropped = scenario_keep(setup, g_string_free(dropped, FALSE));
+    self->untested = scenario_keep(setup, g_string_free(untested, FALSE));
     for (size_t i = 0; i < list->count; i++) {
         case_plan *planned = case_plan_read(setup, self->settings, list->items[i], error);
         if (!planned)
             return FALSE;
-        add_check(self, planned);
+        add_check(checks, planned);
     }
-    if (!check_list_find_control(self->checks, CONTROL_LEARNS))
-        add_check(self, case_plan_for_control(setup, plan_of(self, 0)->base->spec))->hidden = TRUE;
-    if (!selection_apply(self->checks, options, setup->testing, error) || !scenario_load(setup, error))
+    if (!check_list_find_control(checks, CONTROL_LEARNS))
+        add_check(checks, case_plan_for_control(setup, plan_of(checks, 0)->base->spec))->hidden = TRUE;
+    if (!selection_apply(checks, options, setup->testing, error) || !scenario_load(setup, error))
         return FALSE;
-    check *control = check_list_find_control(self->checks, CONTROL_LEARNS);
+    check *control = check_list_find_control(checks, CONTROL_LEARNS);
     if (control && control->hidden)
-        share_a_run(self, control);
-    for (guint i = 0; i < self->checks->len; i++)
-        if (!check_control(self->checks->pdata[i]))
-            case_plan_request(((check *)self->checks->pdata[i])->settings, self->requests);
-    request_list_finish(self->requests);
+        share_a_run(checks, control);
+    for (guint i = 0; i < checks->len; i++)
+        if (!check_control(checks->pdata[i]))
+            case_plan_request(((check *)checks->pdata[i])->settings);
     return TRUE;
 }
 
 suite *federated_suite_new(const config *file, const suite_options *options, GError **error)
 {
-    scenario *setup = scenario_read(file, options, error);
-    if (!setup)
+    g_autoptr(suite) made = scenario_suite_new(sizeof(metamorphic_suite), file, options, error);
+    if (!made || !read_checks((metamorphic_suite *)made, options, error))
         return NULL;
-    metamorphic_suite *self = g_new(metamorphic_suite, 1);
-    *self = (metamorphic_suite){
-        .base = { .name = setup->name, .describe = describe, .test = test, .free = free_suite },
-        .setup = setup,
-        .checks = check_list_new(),
-        .requests = request_list_new(),
-        .dropped = g_string_new(NULL),
-        .untested = g_string_new(NULL),
-    };
-    g_autoptr(suite) made = &self->base;
-    return read_checks(self, options, error) ? g_steal_pointer(&made) : NULL;
+    made->describe = describe;
+    made->test = test;
+    return g_steal_pointer(&made);
 }

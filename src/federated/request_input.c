@@ -52,24 +52,14 @@ static size_t count_test_rows(const test_input *input)
     return spec_of(input)->n_test_rows;
 }
 
-/* NULL if the run is then no longer valid, as when an attack names a client that is gone. */
-static test_input *derive(const run_spec *spec, const client_choice *chosen, run_key key, size_t count)
-{
-    scenario *owner = scenario_derive(spec->origin);
-    const config_node *settings = scenario_with_number(owner, spec->settings, run_keys[key].name, count);
-    const run_spec *smaller =
-        scenario_bound_spec(owner, settings, (client_layout){ .chosen = scenario_keep(owner, chosen) }, NULL);
-    if (smaller)
-        return &request_new(smaller, 0, owner)->input;
-    scenario_free(owner);
-    return NULL;
-}
-
 /* `is_kept` has a flag for each row of each client in turn. Clients without rows go, and the others are
- * numbered anew, since programs take ids to run from 0. */
+ * numbered anew, since programs take ids to run from 0. NULL if the run is then no longer valid, as when an
+ * attack names a client that is gone. */
 static test_input *keep_flagged(const run_spec *spec, const guint8 *is_kept, run_key key, size_t count)
 {
-    client_choice *chosen = client_choice_new(spec->data, spec->n_clients, spec->n_training_rows);
+    scenario *owner = scenario_derive(spec->origin);
+    client_choice *chosen =
+        scenario_keep(owner, client_choice_new(spec->data, spec->n_clients, spec->n_training_rows));
     for (const client *holder = spec->clients; holder != spec->clients + spec->n_clients; holder++) {
         g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
         for (size_t i = 0; i < holder->n_rows; i++)
@@ -78,7 +68,16 @@ static test_input *keep_flagged(const run_spec *spec, const guint8 *is_kept, run
         if (rows->len)
             client_choice_add(chosen, chosen->n_clients, (const uint32_t *)rows->data, rows->len);
     }
-    return derive(spec, chosen, key, key == KEY_CLIENTS ? chosen->n_clients : count);
+    const config_node *settings = scenario_with_number(owner, spec->settings, run_keys[key].name,
+                                                       key == KEY_CLIENTS ? chosen->n_clients : count);
+    const run_spec *smaller = scenario_bound_spec(owner, settings, (client_layout){ .chosen = chosen });
+    if (!smaller) {
+        scenario_free(owner);
+        return NULL;
+    }
+    run_request *request = request_new(smaller, 0);
+    request->owner = owner;
+    return &request->input;
 }
 
 static test_input *keep_rows(const test_input *input, const size_t *rows, size_t n_rows)

@@ -10,28 +10,20 @@ typedef enum {
     WANTS_FRESH = 4,   /* Really run it, even if an equal run is planned. */
 } request_flags;
 
-typedef struct request_list request_list;
+/* The request that serves this training, which the scenario owns. Later calls may add to it, so make them all
+ * before any is run; threads may then share it. The spec must be bound to its data. */
+run_request *request_add(scenario *setup, const run_spec *spec, request_flags flags);
 
-request_list *request_list_new(void);
-void request_list_free(request_list *list);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(request_list, request_list_free)
+/* A request on its own, which is freed as an input. */
+run_request *request_new(const run_spec *spec, request_flags flags);
 
-/* The request that serves this training, which the list owns. Later calls may add to it, so make them all
- * before any is run. The spec must be bound to its data, and outlive the list. */
-run_request *request_list_add(request_list *list, const run_spec *spec, request_flags flags);
+/* The scenario's requests, and what each serves. */
+void requests_describe(const scenario *setup, GString *out);
 
-/* Works out the digests, after which threads may share the requests. */
-void request_list_finish(request_list *list);
-
-/* The requests, and what each serves. */
-void request_list_describe(const request_list *list, GString *out);
-
-/* A request on its own, which is freed as an input. It takes `owner`, which may be NULL. */
-run_request *request_new(const run_spec *spec, request_flags flags, scenario *owner);
-
-/* Starts each framework that the list's requests name. Stop them with framework_set_free. */
-framework_set *request_list_start(const request_list *list, const char *folder, const test_options *options,
-                                  GError **error);
+/* Starts each framework that the scenario's requests name, and `also` unless that is NULL. The table has
+ * their test_subject by framework_def, and stops them when it is freed. */
+GHashTable *requests_start_frameworks(const scenario *setup, const framework_def *also,
+                                      const test_options *options, GError **error);
 
 /* A source run of the request, for test_case_add_run or the runner. */
-subject_run request_run(run_request *request, framework_set *frameworks);
+subject_run request_run(run_request *request, GHashTable *frameworks);

@@ -75,13 +75,16 @@ void warn_if_at_chance(const training *ran, size_t count, test_case *judged)
         spec->keys[KEY_DATASET].text ? "" : "; and check that your pixels fill 0 to 1, or 0 to 255");
 }
 
-gboolean warn_if_diverged(const training *self, const char *where, test_case *judged)
+gboolean warn_if_diverged(const training *ran, size_t count, test_case *judged)
 {
-    if (!self->model.diverged)
-        return FALSE;
-    outcome_warn(judged->account, "diverged",
-                 "the weights are not finite at %s; lower client_lr, or the size of the attack or masks",
-                 where);
-    test_case_doubt(judged, "training diverged");
-    return TRUE;
+    for (size_t i = 0; i < count; i++)
+        if (ran[i].model.diverged) {
+            outcome_warn(
+                judged->account, "diverged",
+                "the weights are not finite at %s; lower client_lr, or the size of the attack or masks",
+                judged->runs[i].label);
+            test_case_doubt(judged, "training diverged");
+            return TRUE;
+        }
+    return FALSE;
 }

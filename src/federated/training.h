@@ -22,6 +22,6 @@ char *training_find_gap(const training *self, const char *metric);
 /* By the accuracy that the subject reports; FALSE without one. */
 gboolean training_beats_chance(const training *self);
 
-/* Each adds its warning to the case if it is due. `where` names the run. */
+/* Each adds its warning to the case if it is due. `ran` are the trainings of its first `count` runs. */
 void warn_if_at_chance(const training *ran, size_t count, test_case *judged);
-gboolean warn_if_diverged(const training *self, const char *where, test_case *judged);
+gboolean warn_if_diverged(const training *ran, size_t count, test_case *judged);

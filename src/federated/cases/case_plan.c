@@ -36,6 +36,8 @@ case_plan *case_plan_new(scenario *setup, const config_node *item)
                             .item = item,
                             .steps = g_ptr_array_new(),
                             .relation = "",
+                            .metric = METRIC_MODEL,
+                            .rule = RULE_EXACTLY_EQUAL,
                             .n_repeats = 1,
                             .remarks = g_string_new(NULL),
                             .points = g_array_new(FALSE, FALSE, sizeof(case_point)) };
@@ -67,7 +69,7 @@ static gboolean read_chain(case_plan *planned, GError **error)
         if (!def->transform)
             return FAIL_AT(chain->items[i], error,
                            "%s is a %s; only relations that expect the same model compose", def->base.name,
-                           def->sweeps ? "sweep" : "control");
+                           def->base.control ? "control" : "sweep");
         case_plan_add_step(planned, def);
     }
     return TRUE;
@@ -95,7 +97,7 @@ static run_spec *read_base(scenario *setup, const config_node *settings, const c
         parameter_address address;
         if (!so_far || !parameter_find(changes->keys[i], so_far, FALSE, &address, error))
             return NULL;
-        settings = parameter_set(setup->arena, settings, so_far, &address, changes->items[i]);
+        settings = parameter_set(setup->arena, settings, &address, changes->items[i]);
     }
     return run_spec_read(settings, (client_layout){ 0 }, error);
 }
@@ -120,12 +122,10 @@ static gboolean plan_control(case_plan *planned, const run_spec *base, GError **
         if (planned->keys[key].set && key != ITEM_ROUNDS && key != ITEM_WITH)
             return FAIL_AT(planned->keys[key].node, error, "%s is a control, and takes no '%s'",
                            planned->relation, item_keys[key].name);
-    case_point point = { .label = "as it is" };
-    planned->metric = METRIC_MODEL;
-    if (!case_point_resolve(&point, planned, (variant){ base->settings, base->layout }, error))
+    if (!case_plan_add_point(planned, (case_point){ .label = "as it is" },
+                             (variant){ base->settings, base->layout }, error))
         return FALSE;
-    g_array_append_val(planned->points, point);
-    planned->base = request_new(point.specs[0], 0, NULL);
+    planned->base = request_new(case_point_at(planned, 0)->specs[0], 0);
     return TRUE;
 }
 
@@ -138,8 +138,8 @@ static gboolean plan_points(case_plan *planned, const run_spec *base, GError **e
     planned->n_repeats = keys[ITEM_REPEATS].set ? keys[ITEM_REPEATS].integer : 1;
     if (first->base.control)
         return plan_control(planned, base, error);
-    return (!first->transform || (first->sweeps && asks_for_sweep) ? plan_sweep : plan_pairs)(planned, base,
-                                                                                              error);
+    const gboolean is_sweep = !first->transform || (first->also_sweeps && asks_for_sweep);
+    return (is_sweep ? plan_sweep : plan_pairs)(planned, base, error);
 }
 
 case_plan *case_plan_read(scenario *setup, const config_node *settings, const config_node *item,
@@ -168,8 +168,10 @@ case_plan *case_plan_redo(const case_plan *original, scenario *setup, const run_
     for (size_t i = 0; i < n_steps; i++)
         case_plan_add_step(planned, (const federated_relation *)steps[i].relation);
     g_autoptr(GError) error = NULL;
-    return plan_points(planned, base, &error) && scenario_load(setup, &error) ? g_steal_pointer(&planned)
-                                                                              : NULL;
+    if (!plan_points(planned, base, &error) || !scenario_load(setup, &error))
+        return NULL;
+    case_plan_request(planned);
+    return g_steal_pointer(&planned);
 }
 
 case_plan *case_plan_for_control(scenario *setup, const run_spec *base)
@@ -178,8 +180,7 @@ case_plan *case_plan_for_control(scenario *setup, const run_spec *base)
     for (const federated_relation *const *each = all_federated_relations; *each; each++)
         if ((*each)->base.control == CONTROL_LEARNS)
             case_plan_add_step(planned, *each);
-    planned->metric = METRIC_MODEL;
-    planned->base = request_new(base, 0, NULL);
+    planned->base = request_new(base, 0);
     g_array_append_vals(planned->points, &(case_point){ .specs = &planned->base->spec }, 1);
     return planned;
 }
@@ -214,6 +215,14 @@ gboolean case_point_resolve(case_point *point, const case_plan *planned, variant
     return TRUE;
 }
 
+gboolean case_plan_add_point(case_plan *planned, case_point point, variant run, GError **error)
+{
+    if (!case_point_resolve(&point, planned, run, error))
+        return FALSE;
+    g_array_append_val(planned->points, point);
+    return TRUE;
+}
+
 void case_plan_add_chance(case_plan *planned)
 {
     const run_spec **first = case_point_at(planned, 0)->specs;
@@ -221,7 +230,7 @@ void case_plan_add_chance(case_plan *planned)
         planned->reference = (case_point){ .label = "the first value again", .fresh = TRUE, .specs = first };
 }
 
-void case_plan_request(case_plan *planned, request_list *list)
+void case_plan_request(case_plan *planned)
 {
     for (size_t i = 0; i < case_plan_n_points(planned); i++) {
         case_point *point = (case_point *)case_point_at(planned, i);
@@ -231,14 +240,7 @@ void case_plan_request(case_plan *planned, request_list *list)
         point->requests = scenario_keep(planned->setup, g_new(run_request *, planned->n_repeats));
         for (size_t repeat = 0; repeat < planned->n_repeats; repeat++)
             point->requests[repeat] =
-                request_list_add(list, point->specs[repeat],
-                                 (point->fresh ? WANTS_FRESH : 0) | (wants_weights ? WANTS_WEIGHTS : 0));
+                request_add(planned->setup, point->specs[repeat],
+                            (point->fresh ? WANTS_FRESH : 0) | (wants_weights ? WANTS_WEIGHTS : 0));
     }
-}
-
-char *case_plan_title(const case_plan *planned)
-{
-    if (planned->parameter)
-        return g_strdup_printf("%s (%s, metric=%s)", planned->relation, planned->parameter, planned->metric);
-    return g_strdup_printf("%s (metric=%s)", planned->relation, planned->metric);
 }

@@ -62,26 +62,23 @@ typedef struct {
 case_plan *case_plan_read(scenario *setup, const config_node *settings, const config_node *item,
                           GError **error);
 
-/* The same item planned anew in `setup`, from a shrunk base or with other steps. NULL if that is not valid.
- */
+/* The same item planned and requested anew in `setup`, from a shrunk base or with other steps. NULL if that
+ * is not valid. */
 case_plan *case_plan_redo(const case_plan *original, scenario *setup, const run_spec *base,
                           const relation_step *steps, size_t n_steps);
 
 /* That of a `learns` which nobody listed. */
 case_plan *case_plan_for_control(scenario *setup, const run_spec *base);
 
-/* One with no points yet. */
+/* One with no points yet, which expects equal models. */
 case_plan *case_plan_new(scenario *setup, const config_node *item);
 void case_plan_add_step(case_plan *planned, const federated_relation *relation);
 
 void case_plan_free(case_plan *planned);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(case_plan, case_plan_free)
 
-/* Adds its trainings to the list. Their specs must have their data by now. */
-void case_plan_request(case_plan *planned, request_list *list);
-
-/* Such as "clients_scale (num_clients, metric=accuracy)". */
-char *case_plan_title(const case_plan *planned);
+/* Requests its trainings of its scenario. Their specs must have their data by now. */
+void case_plan_request(case_plan *planned);
 
 /* The reference comes after the last point. */
 static inline size_t case_plan_n_points(const case_plan *planned)
@@ -93,6 +90,12 @@ static inline const case_point *case_point_at(const case_plan *planned, size_t i
 {
     return index < planned->points->len ? &g_array_index(planned->points, case_point, index)
                                         : &planned->reference;
+}
+
+/* The source of a sweep is its first value, and the reference is its own. */
+static inline size_t case_plan_source_of(const case_plan *planned, size_t point)
+{
+    return point >= planned->points->len ? point : planned->parameter ? 0 : point - point % 2;
 }
 
 static inline const federated_relation *case_plan_first_step(const case_plan *planned)
@@ -117,6 +120,9 @@ void case_plan_add_chance(case_plan *planned);
 
 /* Gives the point its specs, one for each repeat's seed. */
 gboolean case_point_resolve(case_point *point, const case_plan *planned, variant run, GError **error);
+
+/* The same, and appends it to the points. */
+gboolean case_plan_add_point(case_plan *planned, case_point point, variant run, GError **error);
 
 /* The run under the seed that comes `n_later` after its own. */
 variant variant_reseed(scenario *setup, const run_spec *spec, size_t n_later);

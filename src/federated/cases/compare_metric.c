@@ -1,6 +1,6 @@
 /* Compares the points of a sweep by one number of each run. */
 #include "base/text_table.h"
-#include "federated/cases/more_seeds.h"
+#include "federated/cases/compared_runs.h"
 
 static void show_values(const federated_case *self, const rule_point *points)
 {
@@ -23,13 +23,14 @@ static void show_values(const federated_case *self, const rule_point *points)
         for (size_t repeat = 0; repeat < planned->n_repeats; repeat++)
             json_array_append_new(json_array_get(by_seed, i), json_from_double(points[i].metrics[repeat]));
     }
-    text_table_print(table, "", self->judged->account->exhibit);
-    json_object_set_new(self->judged->account->evidence, planned->metric, means);
-    json_object_set_new(self->judged->account->evidence, "model_sha256", hashes);
-    json_object_set_new(self->judged->account->evidence, "expect", json_string(rule_name(planned->rule)));
-    json_object_set_new(self->judged->account->evidence, "tolerance", json_real(planned->tolerance));
+    outcome *account = self->judged->account;
+    text_table_print(table, "", account->exhibit);
+    json_object_set_new(account->evidence, planned->metric, means);
+    json_object_update_new(account->evidence,
+                           json_pack("{so,ss,so}", "model_sha256", hashes, "expect", rule_name(planned->rule),
+                                     "tolerance", json_from_double(planned->tolerance)));
     if (planned->n_repeats > 1)
-        json_object_set(self->judged->account->evidence, "per_seed", by_seed);
+        json_object_set(account->evidence, "per_seed", by_seed);
 }
 
 void compare_metric(federated_case *self)

@@ -63,7 +63,7 @@ static void show_models(federated_case *self)
     for (guint i = 0; i < planned->points->len; i++) {
         const case_point *point = case_point_at(planned, i);
         const char *sha256 = snapshot_sha256(&training_at(self, i, 0)->model);
-        const size_t source = planned->parameter ? 0 : i - i % 2;
+        const size_t source = case_plan_source_of(planned, i);
         json_array_append_new(hashes, json_string(sha256));
         if (i == source && i > 0 && g_str_equal(sha256, snapshot_sha256(&training_at(self, i - 2, 0)->model)))
             continue;

@@ -9,7 +9,6 @@ static void federated_case_free(void *data)
 {
     federated_case *self = data;
     g_array_unref(self->trainings);
-    g_ptr_array_unref(self->own_requests);
     case_plan_free(self->own_plan);
     scenario_free(self->own_setup);
     g_free(self);
@@ -17,33 +16,37 @@ static void federated_case_free(void *data)
 
 federated_case *federated_case_start(test_case *judged, const case_plan *planned)
 {
+    const federated_context *context = judged->plan->context;
     federated_case *self = judged->state = g_new(federated_case, 1);
-    *self =
-        (federated_case){ .judged = judged,
-                          .planned = planned,
-                          .trainings = g_array_new(FALSE, TRUE, sizeof(training)),
-                          .own_setup = scenario_derive(planned->setup),
-                          .own_requests = g_ptr_array_new_with_free_func((GDestroyNotify)request_list_free) };
+    *self = (federated_case){ .judged = judged,
+                              .planned = planned,
+                              .trainings = g_array_new(FALSE, TRUE, sizeof(training)),
+                              .own_setup = scenario_derive(context->setup) };
     g_array_set_clear_func(self->trainings, (GDestroyNotify)training_clear);
     judged->free_state = federated_case_free;
     return self;
 }
 
-static subject_run *add_run(federated_case *self, run_request *request, const run_spec *spec, run_role role)
+void federated_case_add_request(federated_case *self, run_request *request, const run_spec *spec,
+                                run_role role, const char *label)
 {
     const federated_context *context = self->judged->plan->context;
     subject_run run = request_run(request, context->frameworks);
     run.role = role;
+    run.label = label;
     g_array_append_vals(self->trainings, &(training){ .spec = spec }, 1);
-    return test_case_add_run(self->judged, run);
+    test_case_add_run(self->judged, run);
 }
 
 gboolean federated_case_add(federated_case *self, variant run, request_flags flags)
 {
-    const run_spec *spec = scenario_bound_spec(self->own_setup, run.settings, run.layout, NULL);
-    if (spec)
-        add_run(self, request_new(spec, flags, NULL), spec, RUN_CONTROL)->owns_input = TRUE;
-    return spec != NULL;
+    const run_spec *spec = scenario_bound_spec(self->own_setup, run.settings, run.layout);
+    if (!spec)
+        return FALSE;
+    run_request *request = request_new(spec, flags);
+    g_ptr_array_add(self->own_setup->requests, request);
+    federated_case_add_request(self, request, spec, RUN_CONTROL, NULL);
+    return TRUE;
 }
 
 void federated_case_read(federated_case *self)
@@ -55,19 +58,13 @@ void federated_case_read(federated_case *self)
     }
 }
 
-char *name_point(const case_plan *planned, size_t index)
+/* Such as "num_clients=4" or "'clients reversed'". */
+static char *name_point(const case_plan *planned, const case_point *point)
 {
-    const case_point *point = case_point_at(planned, index);
     if (!point->value)
         return g_strdup_printf("'%s'", point->label);
     g_autofree char *written = node_to_text(point->value);
     return g_strdup_printf("%s=%s", planned->parameter, written);
-}
-
-/* The source of a sweep is its first value. */
-static size_t source_of(const case_plan *planned, size_t point)
-{
-    return point >= planned->points->len ? point : planned->parameter ? 0 : point - point % 2;
 }
 
 static void add_planned_runs(federated_case *self)
@@ -75,28 +72,12 @@ static void add_planned_runs(federated_case *self)
     const case_plan *planned = self->planned;
     for (size_t i = 0; i < case_plan_n_points(planned); i++) {
         const case_point *point = case_point_at(planned, i);
-        char *label = name_point(planned, i);
-        g_ptr_array_add(self->own_setup->arena, label);
+        const char *label = scenario_keep(self->own_setup, name_point(planned, point));
         for (size_t repeat = 0; repeat < planned->n_repeats; repeat++)
-            add_run(self, point->requests[repeat], point->specs[repeat],
-                    source_of(planned, i) == i ? RUN_SOURCE : RUN_FOLLOWUP)
-                ->label = label;
+            federated_case_add_request(self, point->requests[repeat], point->specs[repeat],
+                                       case_plan_source_of(planned, i) == i ? RUN_SOURCE : RUN_FOLLOWUP,
+                                       label);
     }
-}
-
-/* A case that is being shrunk has another base or fewer steps than its check, and so needs a plan of its own.
- */
-static void plan_anew(federated_case *self)
-{
-    const test_case *judged = self->judged;
-    self->planned = self->own_plan =
-        case_plan_redo(self->planned, self->own_setup, ((const run_request *)judged->base)->spec,
-                       judged->steps, judged->n_steps);
-    if (!self->own_plan)
-        return;
-    request_list *requests = request_list_new();
-    g_ptr_array_add(self->own_requests, requests);
-    case_plan_request(self->own_plan, requests);
 }
 
 static void show_first_crash(federated_case *self)
@@ -104,12 +85,13 @@ static void show_first_crash(federated_case *self)
     const size_t n_repeats = self->planned->n_repeats;
     for (size_t run = count_planned_runs(self); run-- > 0;)
         if (self->judged->runs[run].error) {
-            self->shown[0] = source_of(self->planned, run / n_repeats) * n_repeats + run % n_repeats;
+            self->shown[0] =
+                case_plan_source_of(self->planned, run / n_repeats) * n_repeats + run % n_repeats;
             self->shown[1] = run;
         }
 }
 
-void plan_compared_runs(test_case *judged)
+static void plan_compared_runs(test_case *judged)
 {
     if (judged->state) {
         federated_case_read(judged->state);
@@ -117,8 +99,12 @@ void plan_compared_runs(test_case *judged)
         return;
     }
     federated_case *self = federated_case_start(judged, judged->check->settings);
+    /* A case that is being shrunk has another base or fewer steps than its check, so it needs its own plan.
+     */
     if (judged->base != judged->check->base || judged->n_steps != judged->check->steps->len)
-        plan_anew(self);
+        self->planned = self->own_plan =
+            case_plan_redo(self->planned, self->own_setup, ((const run_request *)judged->base)->spec,
+                           judged->steps, judged->n_steps);
     if (!self->planned || self->planned->skip_reason)
         test_case_conclude(judged, CASE_SKIPPED, "%s",
                            self->planned ? self->planned->skip_reason : "it is not valid");
@@ -142,10 +128,10 @@ gboolean every_model_is_the_same(const federated_case *self)
     return TRUE;
 }
 
-static gboolean find_gap(const federated_case *self)
+gboolean federated_case_find_gap(const federated_case *self, size_t n_runs, const char *metric)
 {
-    for (size_t run = 0; run < count_planned_runs(self); run++) {
-        g_autofree char *gap = training_find_gap(training_of_run(self, run), self->planned->metric);
+    for (size_t run = 0; run < n_runs; run++) {
+        g_autofree char *gap = training_find_gap(training_of_run(self, run), metric);
         if (gap) {
             test_case_conclude(self->judged, CASE_ERROR, "run cannot be judged at %s: %s",
                                self->judged->runs[run].label, gap);
@@ -155,11 +141,11 @@ static gboolean find_gap(const federated_case *self)
     return FALSE;
 }
 
-void compare_runs(test_case *judged)
+static void compare_runs(test_case *judged)
 {
     federated_case *self = judged->state;
     const case_plan *planned = self->planned;
-    if (find_gap(self))
+    if (federated_case_find_gap(self, count_planned_runs(self), planned->metric))
         return;
     outcome *account = test_case_account(judged);
     json_t *values = json_array();

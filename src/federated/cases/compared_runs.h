@@ -6,21 +6,21 @@
 
 /* The plan's context. */
 typedef struct {
-    framework_set *frameworks;
+    scenario *setup;
+    GHashTable *frameworks;   /* From requests_start_frameworks. */
     gboolean checks_learning; /* The control `learns` is not waived. */
 } federated_context;
 
 /* A case's state. */
 typedef struct {
     test_case *judged;
-    const case_plan *planned;
+    const case_plan *planned; /* NULL under `instar diff`, which has no points. */
     GArray *trainings; /* training: one for each of the case's runs. The points' come first, each with its
-                          repeats. */
+                             repeats. */
     size_t shown[2];   /* The two trainings that a counterexample holds. */
 
     scenario *own_setup; /* For the runs and the plan that are made while the case is under way. */
     case_plan *own_plan;
-    GPtrArray *own_requests; /* request_list */
 } federated_case;
 
 /* Gives the case its state. It has no runs yet. */
@@ -28,6 +28,13 @@ federated_case *federated_case_start(test_case *judged, const case_plan *planned
 
 /* Reads the trainings of the runs that have finished since the last call. */
 void federated_case_read(federated_case *self);
+
+/* Adds the run of a request, from which the training of `spec` is read. */
+void federated_case_add_request(federated_case *self, run_request *request, const run_spec *spec,
+                                run_role role, const char *label);
+
+/* Whether one of the first runs has nothing to compare under the metric, which makes the case an error. */
+gboolean federated_case_find_gap(const federated_case *self, size_t n_runs, const char *metric);
 
 /* Adds a further run, for the comparator to judge. FALSE if it is no valid one. */
 gboolean federated_case_add(federated_case *self, variant run, request_flags flags);
@@ -48,14 +55,15 @@ static inline size_t count_planned_runs(const federated_case *self)
     return case_plan_n_points(self->planned) * self->planned->n_repeats;
 }
 
-/* Such as "num_clients=4" or "'clients reversed'". */
-char *name_point(const case_plan *planned, size_t index);
-
 gboolean every_model_is_the_same(const federated_case *self);
 
 /* The comparators. Each sets the result, evidence and exhibit of a case whose runs all gave what it needs. */
 void compare_metric(federated_case *self);
 void compare_models(federated_case *self);
+
+/* One seed can break a monotone rule by luck. This runs the two ends of each violated step under more seeds,
+ * as many as it takes to tell, and judges the case anew by those. `series` is the first seed's. */
+void retry_violated_steps(federated_case *self, const rule_series *series);
 
 /* Adds the usual causes of a violation, and the warnings. Some of those make a case that held unclear. */
 void add_warnings(federated_case *self);
@@ -65,7 +73,5 @@ void add_warnings(federated_case *self);
  * unless they move the model. */
 void check_source_learned(federated_case *self);
 
-/* Parts of the method, for those of a replay and of `learns`. */
-void plan_compared_runs(test_case *judged);
-void compare_runs(test_case *judged);
+/* The part of the method that `learns` shares. */
 case_digests digest_runs(const test_case *finished);

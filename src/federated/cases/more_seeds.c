@@ -1,4 +1,5 @@
-#include "federated/cases/more_seeds.h"
+/* Tells a violated step of a monotone rule from bad luck with one seed. */
+#include "federated/cases/compared_runs.h"
 
 /* The number of seeds doubles from the one to the other. */
 enum { FEWEST_SEEDS = 5, MOST_SEEDS = 40 };

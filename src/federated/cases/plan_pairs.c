@@ -44,11 +44,9 @@ static GArray *apply_step(case_plan *planned, const federated_relation *def, con
 
 static gboolean add_pair(case_plan *planned, const run_pair *pair, GError **error)
 {
-    case_point points[] = { { .label = pair->source_label }, { .label = pair->followup_label } };
-    if (!case_point_resolve(&points[0], planned, pair->source, error) ||
-        !case_point_resolve(&points[1], planned, pair->followup, error))
+    if (!case_plan_add_point(planned, (case_point){ .label = pair->source_label }, pair->source, error) ||
+        !case_plan_add_point(planned, (case_point){ .label = pair->followup_label }, pair->followup, error))
         return FALSE;
-    g_array_append_vals(planned->points, points, 2);
     if (!pair->reference.settings || planned->reference.specs)
         return TRUE;
     planned->reference.label = "the outlier with no defense";
@@ -67,8 +65,6 @@ void case_plan_finish_pairs(case_plan *planned)
 
 gboolean plan_pairs(case_plan *planned, const run_spec *base, GError **error)
 {
-    planned->metric = METRIC_MODEL;
-    planned->rule = RULE_EXACTLY_EQUAL;
     if (!refuse_sweep_keys(planned, error))
         return FALSE;
     g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(run_pair));
@@ -77,7 +73,7 @@ gboolean plan_pairs(case_plan *planned, const run_spec *base, GError **error)
     const run_spec *kept_base = scenario_spec(planned->setup, base->settings, base->layout, error);
     if (!kept_base)
         return FALSE;
-    planned->base = request_new(kept_base, 0, NULL);
+    planned->base = request_new(kept_base, 0);
     g_array_append_val(pairs, unchanged);
     for (guint i = 0; i < planned->steps->len && !planned->skip_reason; i++) {
         const federated_relation *def = planned->steps->pdata[i];

@@ -82,7 +82,7 @@ static gboolean add_points(case_plan *planned, const run_spec *base, const param
     for (size_t i = 0; i < values->count; i++) {
         case_point point = { .label = label_value(setup->arena, values->items[i]),
                              .value = values->items[i] };
-        const variant run = { parameter_set(setup->arena, base->settings, base, address, point.value),
+        const variant run = { parameter_set(setup->arena, base->settings, address, point.value),
                               base->layout };
         if (!case_point_resolve(&point, planned, run, error))
             return FALSE;
@@ -123,7 +123,7 @@ gboolean plan_sweep(case_plan *planned, const run_spec *base, GError **error)
         return FALSE;
     planned->about_masks &= planned->rule == RULE_EXACTLY_EQUAL;
     planned->varies_data = run_key_shapes_data(address.key);
-    planned->base = request_new(case_point_at(planned, 0)->specs[0], 0, NULL);
+    planned->base = request_new(case_point_at(planned, 0)->specs[0], 0);
     case_plan_add_chance(planned);
     return TRUE;
 }

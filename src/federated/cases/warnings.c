@@ -37,16 +37,6 @@ static void warn_of_no_effect(federated_case *self)
     test_case_doubt(self->judged, "the parameter changed nothing");
 }
 
-static gboolean warn_of_divergence(federated_case *self)
-{
-    for (size_t i = 0; i < self->planned->points->len * self->planned->n_repeats; i++) {
-        g_autofree char *where = name_point(self->planned, i / self->planned->n_repeats);
-        if (warn_if_diverged(training_of_run(self, i), where, self->judged))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static const char *why_idle(const plugin *each, const run_spec *spec)
 {
     for (const plugin *earlier = spec->plugins; each->def->on_server && earlier != each; earlier++)
@@ -67,8 +57,8 @@ static void warn_of_idle_plugins(federated_case *self)
             const char *reason = why_idle(each, spec);
             if (!reason)
                 continue;
-            g_autofree char *where = name_point(planned, i);
-            outcome_warn(self->judged->account, "idle_plugin", "at %s, %s %s", where, each->name, reason);
+            outcome_warn(self->judged->account, "idle_plugin", "at %s, %s %s",
+                         self->judged->runs[i * planned->n_repeats].label, each->name, reason);
             return;
         }
     }
@@ -156,16 +146,18 @@ static void warn_of_unseen_masks(federated_case *self)
 void add_warnings(federated_case *self)
 {
     const case_plan *planned = self->planned;
+    const size_t n_trainings = planned->points->len * planned->n_repeats;
     const gboolean on_model = case_plan_is_on_model(planned);
     if (!on_model)
         insist_on_equal_models(self);
-    const gboolean explained = warn_of_divergence(self) || (planned->about_masks && judge_masks(self));
+    const gboolean explained = warn_if_diverged(training_of_run(self, 0), n_trainings, self->judged) ||
+                               (planned->about_masks && judge_masks(self));
     if (!explained && self->judged->result == CASE_VIOLATED)
         name_usual_causes(planned, self->judged->account);
     warn_of_no_effect(self);
     warn_of_unseen_masks(self);
     if (!on_model)
-        warn_if_at_chance(training_of_run(self, 0), planned->points->len * planned->n_repeats, self->judged);
+        warn_if_at_chance(training_of_run(self, 0), n_trainings, self->judged);
     if (!planned->neutralizes)
         warn_of_idle_plugins(self);
 }

@@ -10,7 +10,7 @@ static void append_row(GString *out, const char *name, const char *summary)
 static void append_plugins(GString *out, const char *title, plugin_kind kind)
 {
     g_string_append_printf(out, "\n%s:\n", title);
-    for (const plugin_def *const *def = plugin_registry(kind); *def; def++) {
+    for (const plugin_def *const *def = plugin_kinds[kind].registry; *def; def++) {
         append_row(out, (*def)->name, (*def)->summary);
         params_describe((*def)->params, out);
         g_autofree char *metrics = (*def)->metrics ? g_strjoinv(", ", (char **)(*def)->metrics) : NULL;

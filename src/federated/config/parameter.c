@@ -16,11 +16,11 @@ static gboolean has_field(const plugin *owner, const char *field)
            (owner->def && params_find(owner->def->params, field) >= 0);
 }
 
-static gboolean is_selected(const plugin *candidate, const run_spec *base, const char *selector)
+static gboolean is_selected(const plugin *candidate, const char *selector)
 {
     guint64 position;
     if (g_ascii_string_to_unsigned(selector, 10, 0, G_MAXINT, &position, NULL))
-        return position == plugin_position(candidate, base);
+        return position == candidate->position;
     return g_ascii_strcasecmp(selector, candidate->name) == 0;
 }
 
@@ -37,13 +37,13 @@ static gboolean find_in_plugins(const config_node *name, const run_spec *base, p
                                 const char *rest, gboolean prefer_masking, parameter_address *out,
                                 GError **error)
 {
-    const char *dot = strchr(rest, '.'), *field = dot ? dot + 1 : rest, *word = plugin_kind_name(kind);
+    const char *dot = strchr(rest, '.'), *field = dot ? dot + 1 : rest, *word = plugin_kinds[kind].name;
     g_autofree char *selector = dot ? g_strndup(rest, dot - rest) : NULL;
     const plugin *first = NULL, *holder = NULL, *masking = NULL;
     size_t n_holders = 0;
     for (size_t i = 0; i < base->n_plugins; i++) {
         const plugin *candidate = &base->plugins[i];
-        if (candidate->kind != kind || (selector && !is_selected(candidate, base, selector)))
+        if (candidate->kind != kind || (selector && !is_selected(candidate, selector)))
             continue;
         first = first ? first : candidate;
         if (has_field(candidate, field) && n_holders++ == 0)
@@ -60,8 +60,8 @@ static gboolean find_in_plugins(const config_node *name, const run_spec *base, p
                        kind == PLUGIN_ATTACK ? "n" : "", word);
     if (!masking && n_holders > 1 && (holder != first || selector))
         return FAIL_AT(name, error, "'%s' fits several %ss; give the place, counted from 0, as in %s.%zu.%s",
-                       name->text, word, word, plugin_position(holder, base), field);
-    *out = (parameter_address){ plugin_kind_key(kind), masking ? masking : holder ? holder : first, field };
+                       name->text, word, word, holder->position, field);
+    *out = (parameter_address){ plugin_kinds[kind].key, masking ? masking : holder ? holder : first, field };
     return run_spec_can(base, SUBJECT_OWNS_MODEL) || has_field(out->owner, field) ||
            refuse_field(name, out->owner, field, error);
 }
@@ -116,13 +116,13 @@ static const config_node *set_below(node_arena *arena, const config_node *map, c
     return node_with(arena, map, head, set_below(arena, node_get(map, head), dot + 1, value));
 }
 
-const config_node *parameter_set(node_arena *arena, const config_node *settings, const run_spec *base,
+const config_node *parameter_set(node_arena *arena, const config_node *settings,
                                  const parameter_address *address, const config_node *value)
 {
     const char *key = run_keys[address->key].name;
     const config_node *old = node_get(settings, key);
     if (address->owner) {
-        const size_t position = plugin_position(address->owner, base);
+        const size_t position = address->owner->position;
         const config_node *entry = old->items[position];
         if (is_targets(address->owner, address->field))
             entry = node_with(arena, entry, address->field, value);

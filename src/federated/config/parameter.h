@@ -14,6 +14,6 @@ typedef struct {
 gboolean parameter_find(const config_node *name, const run_spec *base, gboolean prefer_masking,
                         parameter_address *out, GError **error);
 
-/* The settings with that value in place. They must list the same plugins as those of `base`. */
-const config_node *parameter_set(node_arena *arena, const config_node *settings, const run_spec *base,
+/* The settings with that value in place. They must list the same plugins as where it was found. */
+const config_node *parameter_set(node_arena *arena, const config_node *settings,
                                  const parameter_address *address, const config_node *value);

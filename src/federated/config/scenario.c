@@ -23,6 +23,11 @@ static const config_node *top_level(scenario *setup)
     return overlay(setup, node_empty(setup->arena, setup->root, NODE_MAP), setup->root);
 }
 
+static const config_node *entry_settings(scenario *setup, size_t index)
+{
+    return overlay(setup, top_level(setup), setup->entries->pdata[index]);
+}
+
 static const config_node *first_values(scenario *setup, const config_node *settings)
 {
     for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
@@ -66,10 +71,9 @@ static gboolean is_sound(const config_node *settings, GError **error)
 }
 
 /* A value that no command would use is still a mistake that its author wants to hear of. */
-static gboolean check_every_value(scenario *setup, const config_node *entry, GError **error)
+static gboolean check_every_value(scenario *setup, const config_node *settings, GError **error)
 {
-    const config_node *settings = overlay(setup, top_level(setup), entry),
-                      *first = first_values(setup, settings);
+    const config_node *first = first_values(setup, settings);
     for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
         const config_node *values = node_get(settings, run_keys[key].name);
         for (size_t i = 1; is_grid_list(key, values) && i < values->count; i++)
@@ -117,42 +121,39 @@ static gboolean read_entries(scenario *setup, GError **error)
     if (!check_grid_size(setup, error))
         return FALSE;
     for (guint i = 0; i < setup->entries->len; i++)
-        if (!check_every_value(setup, setup->entries->pdata[i], error))
+        if (!check_every_value(setup, entry_settings(setup, i), error))
             return FALSE;
     return TRUE;
+}
+
+static scenario *with_own_parts(scenario setup)
+{
+    setup.arena = node_arena_new();
+    setup.specs = g_ptr_array_new_with_free_func((GDestroyNotify)run_spec_free);
+    setup.requests = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
+    setup.shared_requests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    setup.n_users = 1;
+    return g_memdup2(&setup, sizeof setup);
 }
 
 scenario *scenario_new(const config *file, const suite_options *options)
 {
     const config_node *root = file->root, *name = node_get(root, "name");
-    scenario *setup = g_new(scenario, 1);
-    *setup = (scenario){ .name = name ? name->text : "fltest_run",
-                         .folder = file->folder,
-                         .root = root,
-                         .n_users = 1,
-                         .testing = node_get(root, "testing"),
-                         .entries = g_ptr_array_new(),
-                         .arena = node_arena_new(),
-                         .store = data_store_new(file->folder, options),
-                         .specs = g_ptr_array_new_with_free_func((GDestroyNotify)run_spec_free) };
+    scenario *setup = with_own_parts((scenario){ .name = name ? name->text : "fltest_run",
+                                                 .folder = file->folder,
+                                                 .root = root,
+                                                 .testing = node_get(root, "testing"),
+                                                 .entries = g_ptr_array_new(),
+                                                 .store = data_store_new(file->folder, options) });
     if (options->has_seed)
         setup->seed = node_scalar(setup->arena, root, "%" G_GINT64_FORMAT, options->seed);
     return setup;
 }
 
-scenario *scenario_derive(const scenario *setup)
+scenario *scenario_derive(scenario *setup)
 {
-    scenario *derived = g_new(scenario, 1);
-    *derived = (scenario){ .name = setup->name,
-                           .folder = setup->folder,
-                           .root = setup->root,
-                           .arena = node_arena_new(),
-                           .store = setup->store,
-                           .specs = g_ptr_array_new_with_free_func((GDestroyNotify)run_spec_free),
-                           .parent = (scenario *)setup,
-                           .n_users = 1 };
-    g_atomic_int_inc(&derived->parent->n_users);
-    return derived;
+    g_atomic_int_inc(&setup->n_users);
+    return with_own_parts((scenario){ .root = setup->root, .store = setup->store, .parent = setup });
 }
 
 scenario *scenario_read(const config *file, const suite_options *options, GError **error)
@@ -175,6 +176,8 @@ void scenario_free(scenario *setup)
 {
     if (!setup || !g_atomic_int_dec_and_test(&setup->n_users))
         return;
+    g_hash_table_unref(setup->shared_requests);
+    g_ptr_array_unref(setup->requests);
     g_ptr_array_unref(setup->specs);
     if (!setup->parent) {
         g_ptr_array_unref(setup->entries);
@@ -185,10 +188,9 @@ void scenario_free(scenario *setup)
     g_free(setup);
 }
 
-/* NULL for an entry that runs no code of the user's. */
-static char *name_users_code(scenario *setup, const config_node *entry)
+/* NULL for settings that run no code of the user's. */
+static char *name_users_code(const config_node *settings)
 {
-    const config_node *settings = first_values(setup, overlay(setup, top_level(setup), entry));
     g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, NULL);
     const config_node *code = spec && spec->framework->users_code ? spec->framework->users_code(spec) : NULL;
     return code ? node_to_text(code) : NULL;
@@ -196,13 +198,13 @@ static char *name_users_code(scenario *setup, const config_node *entry)
 
 const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested)
 {
-    g_autofree char *tested = name_users_code(setup, setup->entries->pdata[0]);
+    const config_node *settings = entry_settings(setup, 0), *first = first_values(setup, settings);
+    g_autofree char *tested = name_users_code(first);
     for (guint i = 1; i < setup->entries->len && !untested->len; i++) {
-        g_autofree char *code = name_users_code(setup, setup->entries->pdata[i]);
+        g_autofree char *code = name_users_code(first_values(setup, entry_settings(setup, i)));
         if (code && g_strcmp0(code, tested) != 0)
             g_string_append(untested, code);
     }
-    const config_node *settings = overlay(setup, top_level(setup), setup->entries->pdata[0]);
     for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
         const config_node *values = node_get(settings, run_keys[key].name);
         if (!is_grid_list(key, values) || values->count == 1)
@@ -213,7 +215,7 @@ const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString
     if (setup->entries->len > 1)
         g_string_append_printf(dropped, "%s%u of the %u items of runs", dropped->len ? ", " : "",
                                setup->entries->len - 1, setup->entries->len);
-    return first_values(setup, settings);
+    return first;
 }
 
 static const config_node *cell_settings(scenario *setup, const config_node *settings, size_t cell)
@@ -228,7 +230,7 @@ static const config_node *cell_settings(scenario *setup, const config_node *sett
     return settings;
 }
 
-GArray *scenario_grid(scenario *setup, GError **error)
+grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error)
 {
     g_autoptr(GArray) grid = g_array_new(FALSE, FALSE, sizeof(grid_run));
     const config_node *top = top_level(setup);
@@ -245,7 +247,7 @@ GArray *scenario_grid(scenario *setup, GError **error)
                 g_array_append_val(grid, run);
             }
         }
-    return scenario_load(setup, error) ? g_steal_pointer(&grid) : NULL;
+    return scenario_load(setup, error) ? scenario_keep(setup, g_array_steal(grid, n_runs)) : NULL;
 }
 
 run_spec *scenario_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error)
@@ -264,13 +266,11 @@ run_spec *scenario_spec(scenario *setup, const config_node *settings, client_lay
     return spec;
 }
 
-run_spec *scenario_bound_spec(scenario *setup, const config_node *settings, client_layout layout,
-                              GError **error)
+run_spec *scenario_bound_spec(scenario *setup, const config_node *settings, client_layout layout)
 {
-    g_autoptr(GError) unwanted = NULL;
-    error = error ? error : &unwanted;
-    run_spec *spec = scenario_spec(setup, settings, layout, error);
-    return spec && data_store_bind(setup->store, spec, error) ? spec : NULL;
+    g_autoptr(GError) error = NULL;
+    run_spec *spec = scenario_spec(setup, settings, layout, &error);
+    return spec && data_store_bind(setup->store, spec, &error) ? spec : NULL;
 }
 
 const config_node *scenario_with_number(scenario *setup, const config_node *settings, const char *key,
@@ -290,9 +290,8 @@ void scenario_describe_setup(const config_node *settings, findings *found)
 {
     g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, NULL);
     const param_value *dataset = &spec->keys[KEY_DATASET];
-    const config_node *code = spec->framework->users_code ? spec->framework->users_code(spec) : NULL;
     g_autofree char *data = dataset->text ? g_strdup(dataset->text) : node_to_text(dataset->node);
-    g_autofree char *written = code ? node_to_text(code) : NULL;
+    g_autofree char *written = name_users_code(settings);
     g_autofree char *subject = g_strjoin(" ", spec->framework->base.name, written, NULL);
     findings_set_setup(found, subject, data, spec->keys[KEY_SEED].integer, run_spec_to_json(spec));
 }

@@ -10,6 +10,7 @@ enum { SCENARIO_MAX_RUNS = 20000 };
 typedef struct {
     const char *name; /* The entry's, or its framework's. */
     const run_spec *spec;
+    run_request *request; /* For the caller to set. */
 } grid_run;
 
 struct scenario {
@@ -20,15 +21,17 @@ struct scenario {
     node_arena *arena;
     data_store *store;
     GPtrArray *specs;
-    scenario *parent; /* Unless NULL, it borrows all but its arena and specs from this one. */
-    gint n_users;     /* Its owner, and the scenarios derived from it. */
+    GPtrArray *requests;         /* run_request: see requests.h. */
+    GHashTable *shared_requests; /* Those that may serve further trainings, by identity. */
+    scenario *parent;            /* Unless NULL, it borrows `root` and `store` from this one. */
+    gint n_users;                /* Its owner, and the scenarios derived from it. */
 };
 
 /* One with no entries, for settings that come from elsewhere. */
 scenario *scenario_new(const config *file, const suite_options *options);
 
 /* One for runs that are made while the suite runs, by one thread. It keeps `setup` alive. */
-scenario *scenario_derive(const scenario *setup);
+scenario *scenario_derive(scenario *setup);
 
 /* Checks every key but those under `testing`, and every value of every list. Loads no data. */
 scenario *scenario_read(const config *file, const suite_options *options, GError **error);
@@ -42,15 +45,15 @@ const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString
 /* Sets the report's `setup` from such settings. */
 void scenario_describe_setup(const config_node *settings, findings *found);
 
-/* grid_run: each cell of the grid crossed with the entries, which vary fastest. Loads the data. */
-GArray *scenario_grid(scenario *setup, GError **error);
+/* Each cell of the grid crossed with the entries, which vary fastest. The scenario owns the array. Loads the
+ * data. */
+grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error);
 
 /* A spec that the scenario owns. It gets its data from scenario_load, or sooner from data_store_bind. */
 run_spec *scenario_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error);
 
-/* The same, with its data. `error` may be NULL. */
-run_spec *scenario_bound_spec(scenario *setup, const config_node *settings, client_layout layout,
-                              GError **error);
+/* The same, with its data. NULL if it is no valid run. */
+run_spec *scenario_bound_spec(scenario *setup, const config_node *settings, client_layout layout);
 
 /* The settings with a key set to a whole number. */
 const config_node *scenario_with_number(scenario *setup, const config_node *settings, const char *key,

@@ -5,16 +5,11 @@
 #include "federated/subjects/framework.h"
 #include "federated/suite.h"
 
-static const char *framework_name(size_t index)
-{
-    return all_frameworks[index] ? all_frameworks[index]->base.name : NULL;
-}
-
 /* A command may have plugins and parameters of its own, so ours are offered and not enforced. */
 static json_t *plugin_schema(plugin_kind kind)
 {
     json_t *entry = schema_map(NULL), *names = json_array(), *by_name = json_array();
-    for (const plugin_def *const *def = plugin_registry(kind); *def; def++) {
+    for (const plugin_def *const *def = plugin_kinds[kind].registry; *def; def++) {
         json_t *params = schema_map((*def)->params);
         json_object_del(params, "additionalProperties");
         json_array_append_new(names,

@@ -15,6 +15,7 @@
 typedef struct plugin plugin;
 typedef struct framework_def framework_def;
 typedef struct scenario scenario;
+typedef struct run_request run_request;
 
 /* The rows of `run_keys`. Those up to KEY_LAST_OF_GRID may be lists; the first varies slowest in a grid. */
 typedef enum {
@@ -84,7 +85,7 @@ typedef struct {
 
 typedef struct {
     const config_node *settings; /* The map that it was read from. */
-    const scenario *origin;      /* Which owns it, or NULL. */
+    scenario *origin;            /* Which owns it, or NULL. */
     param_value keys[N_KEYS];
     const framework_def *framework;
     client_layout layout;

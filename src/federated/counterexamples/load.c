@@ -70,10 +70,7 @@ static gboolean read_side(saved_runs *runs, const counterexample *saved, const c
     const config_node *settings = node_get(runs->file->root, name);
     if (!chosen || !point.label || !settings)
         return DAMAGED(error, saved->path, "a run lacks its label, settings or clients");
-    if (!case_point_resolve(&point, runs->planned, (variant){ settings, { .chosen = chosen } }, error))
-        return FALSE;
-    g_array_append_val(runs->planned->points, point);
-    return TRUE;
+    return case_plan_add_point(runs->planned, point, (variant){ settings, { .chosen = chosen } }, error);
 }
 
 static gboolean read_expectation(case_plan *planned, const counterexample *saved, GError **error)
@@ -84,7 +81,6 @@ static gboolean read_expectation(case_plan *planned, const counterexample *saved
     if (json_unpack_ex(saved->json, &cause, 0, "{ss,sF,so}", "expect", &expect, "tolerance",
                        &planned->tolerance, "steps", &steps))
         return DAMAGED(error, saved->path, cause.text);
-    planned->metric = METRIC_MODEL;
     planned->rule = g_str_equal(expect, rule_name(RULE_DIFFERS)) ? RULE_DIFFERS : RULE_EXACTLY_EQUAL;
     for (size_t i = 0; i < json_array_size(steps); i++)
         for (const federated_relation *const *each = all_federated_relations; *each; each++)
@@ -97,7 +93,7 @@ static gboolean read_expectation(case_plan *planned, const counterexample *saved
            DAMAGED(error, saved->path, "its steps, its rule or its tolerance are wrong");
 }
 
-static gboolean read_runs(saved_runs *runs, const counterexample *saved, GError **error)
+gboolean saved_runs_load(saved_runs *runs, const counterexample *saved, GError **error)
 {
     json_t *source, *followup;
     int classes;
@@ -107,6 +103,7 @@ static gboolean read_runs(saved_runs *runs, const counterexample *saved, GError 
         return DAMAGED(error, saved->path, cause.text);
     if (classes < 2 || classes > MOST_CLASSES)
         return DAMAGED(error, saved->path, "its number of classes is wrong");
+    runs->data = g_new0(image_data, 1);
     runs->data->classes = classes;
     g_autoptr(json_t) both = json_pack("{sO,sO}", "source", source, "followup", followup);
     if (!(runs->file = config_from_json(both, saved->path, saved->subject_folder, error)))
@@ -121,22 +118,4 @@ static gboolean read_runs(saved_runs *runs, const counterexample *saved, GError 
     case_plan_finish_pairs(planned);
     case_plan_add_chance(planned);
     return TRUE;
-}
-
-saved_runs *saved_runs_load(const counterexample *saved, GError **error)
-{
-    g_autoptr(saved_runs) runs = g_new(saved_runs, 1);
-    *runs = (saved_runs){ .data = g_new0(image_data, 1) };
-    return read_runs(runs, saved, error) ? g_steal_pointer(&runs) : NULL;
-}
-
-void saved_runs_free(saved_runs *runs)
-{
-    if (!runs)
-        return;
-    case_plan_free(runs->planned);
-    scenario_free(runs->setup);
-    config_free(runs->file);
-    image_data_free(runs->data);
-    g_free(runs);
 }

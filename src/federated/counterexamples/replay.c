@@ -8,27 +8,26 @@ enum { REPEATS_OF_EQUAL_RUNS = 3 };
 
 typedef struct {
     replay_suite base;
-    saved_runs *runs;
-    request_list *requests;
+    saved_runs runs;
 } federated_replay;
 
 static void describe(const suite *base, GString *out)
 {
     const federated_replay *self = (const federated_replay *)base;
     g_string_append_printf(out, "Replay %s. ", self->base.saved->relation);
-    request_list_describe(self->requests, out);
+    requests_describe(self->runs.setup, out);
 }
 
 static findings *test(const suite *base, const test_options *options, GError **error)
 {
     const federated_replay *self = (const federated_replay *)base;
-    const case_plan *planned = self->runs->planned;
-    g_autoptr(framework_set) frameworks =
-        request_list_start(self->requests, self->runs->setup->folder, options, error);
+    const case_plan *planned = self->runs.planned;
+    g_autoptr(GHashTable) frameworks = requests_start_frameworks(self->runs.setup, NULL, options, error);
     if (!frameworks)
         return NULL;
-    test_subject *subject = framework_set_find(frameworks, case_point_at(planned, 0)->specs[0]->framework);
-    return replay_run(&self->base, subject, NULL, &(federated_context){ frameworks, .checks_learning = TRUE },
+    test_subject *subject = g_hash_table_lookup(frameworks, case_point_at(planned, 0)->specs[0]->framework);
+    return replay_run(&self->base, subject, NULL,
+                      &(federated_context){ self->runs.setup, frameworks, .checks_learning = TRUE },
                       case_point_at(planned, 1)->fresh ? REPEATS_OF_EQUAL_RUNS : 1, error);
 }
 
@@ -36,8 +35,10 @@ static void free_suite(suite *base)
 {
     federated_replay *self = (federated_replay *)base;
     replay_suite_clear(&self->base);
-    request_list_free(self->requests);
-    saved_runs_free(self->runs);
+    case_plan_free(self->runs.planned);
+    scenario_free(self->runs.setup);
+    config_free(self->runs.file);
+    image_data_free(self->runs.data);
     g_free(self);
 }
 
@@ -47,11 +48,10 @@ suite *federated_replay_new(counterexample *saved, GError **error)
     g_autoptr(suite) base = &self->base.base;
     *base = (suite){ .describe = describe, .test = test, .free = free_suite };
     replay_suite_init(&self->base, saved);
-    if (!(self->runs = saved_runs_load(saved, error)))
+    if (!saved_runs_load(&self->runs, saved, error))
         return NULL;
-    case_plan *planned = self->runs->planned;
-    case_plan_request(planned, self->requests = request_list_new());
-    request_list_finish(self->requests);
+    case_plan *planned = self->runs.planned;
+    case_plan_request(planned);
     replay_add_check(&self->base, (const relation_def *const *)planned->steps->pdata, planned->steps->len)
         ->settings = planned;
     return g_steal_pointer(&base);

@@ -18,6 +18,5 @@ typedef struct {
     case_plan *planned; /* A pair, whose specs have their data. */
 } saved_runs;
 
-saved_runs *saved_runs_load(const counterexample *saved, GError **error);
-void saved_runs_free(saved_runs *runs);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(saved_runs, saved_runs_free)
+/* Fills a zeroed struct. Its parts are the caller's to free, even after a failure. */
+gboolean saved_runs_load(saved_runs *runs, const counterexample *saved, GError **error);

@@ -31,7 +31,7 @@ static void neutralize(pair_step *step, run_pair pair, const plugin *self)
     const config_node *params = node_get(self->node, "params");
     for (const char *const *item = self->def->neutral; *item; item += 2)
         params = node_with(arena, params, item[0], *item[1] ? STEP_VALUE(step, "%s", item[1]) : NULL);
-    step_set(step, &pair.followup, run_keys[plugin_kind_key(self->kind)].name,
+    step_set(step, &pair.followup, run_keys[plugin_kinds[self->kind].key].name,
              node_with_item(arena, NULL, 0, node_with(arena, self->node, "params", params)));
     g_autofree char *label = g_strconcat("neutral ", self->name, NULL);
     step_emit(step, pair, "no attack or defense", label);
@@ -40,7 +40,7 @@ static void neutralize(pair_step *step, run_pair pair, const plugin *self)
 static void neutralize_every_known(pair_step *step, run_pair pair)
 {
     for (plugin_kind kind = PLUGIN_ATTACK; kind <= PLUGIN_DEFENSE; kind++)
-        for (const plugin_def *const *def = plugin_registry(kind); *def; def++) {
+        for (const plugin_def *const *def = plugin_kinds[kind].registry; *def; def++) {
             const config_node *entry =
                 node_with(step->arena, NULL, "name", STEP_VALUE(step, "%s", (*def)->name));
             if (!why_not(*def, step->spec))
@@ -74,7 +74,7 @@ const federated_relation relation_neutral_setting = {
     .base.name = "neutral_setting",
     .base.summary = "An attack, defense or setting at its do-nothing value gives the model of none.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
+    .also_sweeps = TRUE,
     .rule = RULE_EXACTLY_EQUAL,
     .on_model = TRUE,
     .neutralizes = TRUE,

@@ -35,8 +35,8 @@ typedef struct {
 typedef struct {
     relation_def base;
 
-    /* As a sweep. A relation that has a transform too is a sweep only when it is given a parameter. */
-    gboolean sweeps;
+    /* As a sweep, which is any relation without a transform but a control. */
+    gboolean also_sweeps;  /* Though it has a transform, when it is given a parameter. */
     const char *parameter; /* The default, or NULL. */
     rule_kind rule;
     gboolean needs_expect;

@@ -5,9 +5,8 @@ static void transform(pair_step *step, run_pair pair)
     const run_spec *spec = step->spec;
     const config_node *all = node_get(pair.source.settings, "defenses"), *plain = all;
     for (size_t i = spec->n_plugins; i-- > 0;)
-        if (plugin_is_masking(&spec->plugins[i]) &&
-            plugin_position(&spec->plugins[i], spec) < node_count(plain))
-            plain = node_with_item(step->arena, plain, plugin_position(&spec->plugins[i], spec), NULL);
+        if (plugin_is_masking(&spec->plugins[i]) && spec->plugins[i].position < node_count(plain))
+            plain = node_with_item(step->arena, plain, spec->plugins[i].position, NULL);
     if (plain == all) {
         step_skip(step,
                   "the run has neither secure_aggregation nor mpc_aggregation; for masking of your own, give "
@@ -24,7 +23,7 @@ const federated_relation relation_secagg_matches_plain = {
     .base.name = "secagg_matches_plain",
     .base.summary = "Masking gives the plain mean's model, within its quantization.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
+    .also_sweeps = TRUE,
     .rule = RULE_EXACTLY_EQUAL,
     .on_model = TRUE,
     .about_masks = TRUE,

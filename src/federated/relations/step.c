@@ -2,9 +2,7 @@
 
 static const char *chain_labels(pair_step *step, const char *earlier, const char *label)
 {
-    if (!earlier || !label)
-        return label ? STEP_VALUE(step, "%s", label)->text : earlier;
-    return STEP_VALUE(step, "%s, %s", earlier, label)->text;
+    return STEP_VALUE(step, "%s%s%s", earlier ? earlier : "", earlier ? ", " : "", label)->text;
 }
 
 void step_emit(pair_step *step, run_pair pair, const char *source_label, const char *followup_label)

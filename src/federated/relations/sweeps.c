@@ -5,7 +5,6 @@ const federated_relation relation_clients_scale = {
     .base.name = "clients_scale",
     .base.summary = "More clients, and so more data, do not make the model worse.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
     .parameter = "num_clients",
     .rule = RULE_NON_DECREASING,
 };
@@ -14,7 +13,6 @@ const federated_relation relation_rounds_monotonic = {
     .base.name = "rounds_monotonic",
     .base.summary = "More rounds do not make the model worse.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
     .parameter = "num_rounds",
     .rule = RULE_NON_DECREASING,
 };
@@ -23,7 +21,6 @@ const federated_relation relation_attack_strength = {
     .base.name = "attack_strength",
     .base.summary = "A stronger attack does not make the model better.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
     .rule = RULE_NON_INCREASING,
     .opposite_metric = "attack_success_rate",
 };
@@ -32,7 +29,6 @@ const federated_relation relation_dp_noise = {
     .base.name = "dp_noise",
     .base.summary = "More noise does not make the model better.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
     .rule = RULE_NON_INCREASING,
 };
 
@@ -40,7 +36,6 @@ const federated_relation relation_secagg_lossless = {
     .base.name = "secagg_lossless",
     .base.summary = "The masks' seed does not change the model.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
     .parameter = "defense.seed",
     .rule = RULE_EXACTLY_EQUAL,
     .on_model = TRUE,
@@ -55,7 +50,6 @@ const federated_relation relation_custom = {
     .base.name = "custom",
     .base.summary = "Your own parameter, values and `expect`.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
     .needs_expect = TRUE,
 };
 
@@ -63,7 +57,6 @@ const federated_relation relation_knob_matters = {
     .base.name = "knob_matters",
     .base.summary = "Each value of a parameter gives another model.",
     .base.method = &compared_runs,
-    .sweeps = TRUE,
     .rule = RULE_DIFFERS,
     .on_model = TRUE,
     .base.usual_cause =

@@ -14,34 +14,13 @@ static const char *defense_name(size_t index)
     return all_defenses[index] ? all_defenses[index]->name : NULL;
 }
 
-static const struct {
-    const char *name;
-    run_key key;
-    const plugin_def *const *registry;
-    const char *(*choices)(size_t index);
-    const char *const *unsupported, *const *entry_keys;
-} kinds[] = {
+const plugin_kind_def plugin_kinds[] = {
     [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name,
                         NAMES("dlg", "little_is_enough_*backdoor"),
                         NAMES("name", "params", "target_clients") },
     [PLUGIN_DEFENSE] = { "defense", KEY_DEFENSES, all_defenses, defense_name, NAMES("fldetector"),
                          NAMES("name", "params") },
 };
-
-const plugin_def *const *plugin_registry(plugin_kind kind)
-{
-    return kinds[kind].registry;
-}
-
-const char *plugin_kind_name(plugin_kind kind)
-{
-    return kinds[kind].name;
-}
-
-run_key plugin_kind_key(plugin_kind kind)
-{
-    return kinds[kind].key;
-}
 
 static gboolean read_targets(plugin *self, const run_spec *spec, GError **error)
 {
@@ -82,21 +61,21 @@ static void read_known_params(plugin *self, const config_node *params)
 
 static gboolean read_plugin(plugin *self, const run_spec *spec, GError **error)
 {
-    const char *kind = kinds[self->kind].name;
+    const plugin_kind_def *kind_def = &plugin_kinds[self->kind];
+    const char *kind = kind_def->name;
     const config_node *name = node_get(self->node, "name"), *params = node_get(self->node, "params");
     if (self->node->kind == NODE_SCALAR)
         return FAIL_AT(self->node, error, "write each %s as {name: %s}", kind, self->node->text);
     g_autofree char *entry = g_strdup_printf("this %s, whose own options go under 'params'", kind);
-    if (!node_check_keys(self->node, kinds[self->kind].entry_keys, entry, error) ||
+    if (!node_check_keys(self->node, kind_def->entry_keys, entry, error) ||
         !node_expect_map(params, "params", error))
         return FALSE;
     if (!name || name->kind != NODE_SCALAR)
         return FAIL_AT(self->node, error, "this %s needs a name; 'instar list' shows them", kind);
 
     const gboolean unchecked = run_spec_can(spec, SUBJECT_OWNS_MODEL);
-    const int index = choose(name, kind, kinds[self->kind].choices, kinds[self->kind].unsupported,
-                             unchecked ? NULL : error);
-    self->def = index < 0 ? NULL : kinds[self->kind].registry[index];
+    const int index = choose(name, kind, kind_def->choices, kind_def->unsupported, unchecked ? NULL : error);
+    self->def = index < 0 ? NULL : kind_def->registry[index];
     self->name = self->def ? self->def->name : name->text;
     self->targets = node_get(self->node, "target_clients");
     if (unchecked && self->def)
@@ -110,8 +89,8 @@ static gboolean read_plugin(plugin *self, const run_spec *spec, GError **error)
 gboolean plugins_read(run_spec *spec, GError **error)
 {
     for (plugin_kind kind = PLUGIN_ATTACK; kind <= PLUGIN_DEFENSE; kind++) {
-        const config_node *list = spec->keys[kinds[kind].key].node;
-        const char *key = run_keys[kinds[kind].key].name;
+        const config_node *list = spec->keys[plugin_kinds[kind].key].node;
+        const char *key = run_keys[plugin_kinds[kind].key].name;
         if (!node_expect_list(list, key, error))
             return FALSE;
         if (node_count(list) > MAX_PLUGINS)
@@ -119,7 +98,7 @@ gboolean plugins_read(run_spec *spec, GError **error)
         spec->plugins = g_renew(plugin, spec->plugins, spec->n_plugins + node_count(list));
         for (size_t i = 0; i < node_count(list); i++) {
             plugin *self = &spec->plugins[spec->n_plugins++];
-            *self = (plugin){ .kind = kind, .node = list->items[i] };
+            *self = (plugin){ .kind = kind, .position = i, .node = list->items[i] };
             if (!read_plugin(self, spec, error))
                 return FALSE;
         }
@@ -166,12 +145,6 @@ gboolean plugin_targets(const plugin *self, unsigned client_id)
 gboolean plugin_is_masking(const plugin *self)
 {
     return self->def && self->def->rounding_bound;
-}
-
-size_t plugin_position(const plugin *self, const run_spec *spec)
-{
-    const size_t n_attacks = node_count(spec->keys[KEY_ATTACKS].node);
-    return (size_t)(self - spec->plugins) - (self->kind == PLUGIN_DEFENSE ? n_attacks : 0);
 }
 
 static const char *plugin_breaks(const plugin *self, const run_spec *spec, run_property property)

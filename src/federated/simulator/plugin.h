@@ -55,6 +55,7 @@ typedef struct {
 
 struct plugin {
     plugin_kind kind;
+    size_t position;       /* In the config's list of that kind. */
     const plugin_def *def; /* NULL for a name that only the user's command knows. */
     const char *name;
     const config_node *node;
@@ -66,9 +67,15 @@ struct plugin {
 
 extern const plugin_def *const all_attacks[], *const all_defenses[]; /* Each ends with NULL. */
 
-const plugin_def *const *plugin_registry(plugin_kind kind);
-const char *plugin_kind_name(plugin_kind kind); /* "attack" or "defense". */
-run_key plugin_kind_key(plugin_kind kind);
+typedef struct {
+    const char *name; /* "attack" or "defense". */
+    run_key key;
+    const plugin_def *const *registry;
+    const char *(*choices)(size_t index);
+    const char *const *unsupported, *const *entry_keys;
+} plugin_kind_def;
+
+extern const plugin_kind_def plugin_kinds[]; /* By plugin_kind. */
 
 /* Fills spec->plugins. For a command, names and parameters go unchecked. */
 gboolean plugins_read(run_spec *spec, GError **error);
@@ -79,9 +86,6 @@ json_t *plugins_to_json(const run_spec *spec, plugin_kind kind);
 
 gboolean plugin_targets(const plugin *self, unsigned client_id);
 gboolean plugin_is_masking(const plugin *self);
-
-/* Its place in the config's list of attacks or defenses. */
-size_t plugin_position(const plugin *self, const run_spec *spec);
 
 /* Why the run lacks the property, naming the plugin or strategy, or NULL. Free with g_free. */
 char *run_spec_lacks(const run_spec *spec, run_property property);

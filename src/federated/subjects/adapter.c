@@ -5,15 +5,17 @@
 #include "exec/worker_pool.h"
 #include "federated/subjects/adapter_calls.h"
 
-void framework_adapter_start(test_subject *self, const char *python_adapter, adapter_workers workers)
+gboolean framework_adapter_start(test_subject *self, G_GNUC_UNUSED GError **error)
 {
+    const framework_def *def = (const framework_def *)self->def;
     self->state = worker_pool_new(&(worker_pool_options){
         .name = self->def->name,
-        .program.python_adapter = python_adapter,
+        .program.python_adapter = def->python_adapter,
         .folder = self->folder,
         .memory_limit = self->options->memory_limit,
-        .max_workers = workers == ADAPTER_ONE_WORKER ? 1 : subject_n_threads(self),
+        .max_workers = def->one_worker ? 1 : subject_n_threads(self),
     });
+    return TRUE;
 }
 
 void framework_adapter_stop(test_subject *self)

@@ -7,14 +7,8 @@
 
 #include "federated/subjects/framework.h"
 
-typedef enum {
-    ADAPTER_WORKER_PER_THREAD,
-    ADAPTER_ONE_WORKER, /* For a runtime that uses all the jobs itself. The runs then take turns. */
-} adapter_workers;
-
-/* These serve as a framework's `start`, `stop` and `run`. `python_adapter` names a folder of
- * python/instar/adapters. */
-void framework_adapter_start(test_subject *self, const char *python_adapter, adapter_workers workers);
+/* These serve as the `start`, `stop` and `run` of a framework that has a `python_adapter`. */
+gboolean framework_adapter_start(test_subject *self, GError **error);
 void framework_adapter_stop(test_subject *self);
 output_writer *framework_adapter_run(test_subject *self, const test_input *input, run_context *context,
                                      GError **error);

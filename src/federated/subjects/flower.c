@@ -170,12 +170,6 @@ static const config_node *users_code(const run_spec *spec)
     return find_built_in(spec, NULL) ? NULL : strategy_name(spec);
 }
 
-static gboolean start(test_subject *self, G_GNUC_UNUSED GError **error)
-{
-    framework_adapter_start(self, "flower", ADAPTER_ONE_WORKER);
-    return TRUE;
-}
-
 const framework_def framework_flower = {
     .base.name = "flwr",
     .alias = "flower",
@@ -186,8 +180,10 @@ const framework_def framework_flower = {
     .lacks = lacks,
     .users_code = users_code,
     .withstands_outlier = withstands_outlier,
+    .python_adapter = "flower",
+    .one_worker = TRUE,
     .base.uses_python = TRUE,
-    .base.start = start,
+    .base.start = framework_adapter_start,
     .base.stop = framework_adapter_stop,
     .base.run = framework_adapter_run,
 };

@@ -5,7 +5,7 @@
 #include "federated/simulator/plugin.h"
 
 /* A federated subject's input: a run, and what is read of it. */
-typedef struct {
+struct run_request {
     test_input input;
     const run_spec *spec; /* It runs spec->n_rounds rounds. */
     GArray *read_rounds;  /* unsigned: the rounds whose model is judged. The last round is among them. */
@@ -13,7 +13,7 @@ typedef struct {
     gboolean tests_chance; /* It repeats another run, so what the framework leaves to chance must stay so. */
     size_t n_users;        /* The trainings that it serves. */
     scenario *owner;       /* Of its spec, if that is to be freed with it; or NULL. */
-} run_request;
+};
 
 extern const input_type request_type;
 
@@ -22,6 +22,10 @@ struct framework_def {
     subject_def base;
     const char *alias;
     gboolean takes_command, takes_params, takes_strategy;
+
+    /* For those that adapter.h runs. */
+    const char *python_adapter; /* A folder of python/instar/adapters. */
+    gboolean one_worker;        /* Its runtime uses all the jobs itself, so the runs take turns. */
 
     /* Each of these may be NULL. */
 
@@ -37,6 +41,8 @@ struct framework_def {
 
 extern const framework_def *const all_frameworks[]; /* Ends with NULL. */
 
+const char *framework_name(size_t index); /* NULL past the last. */
+
 /* By name or alias, in any case; NULL if there is none. */
 const framework_def *framework_find(const char *name);
 
@@ -45,14 +51,3 @@ gboolean framework_choose(run_spec *spec, GError **error);
 
 /* Refuses keys that the framework would not read, and whatever its own `check` does. */
 gboolean framework_check(const run_spec *spec, GError **error);
-
-/* The frameworks that a command has started. */
-typedef GPtrArray framework_set;
-framework_set *framework_set_new(void);
-#define framework_set_free g_ptr_array_unref
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(framework_set, framework_set_free)
-
-/* Does nothing if it is started already. */
-gboolean framework_set_start(framework_set *started, const framework_def *def, const char *folder,
-                             const test_options *options, GError **error);
-test_subject *framework_set_find(const framework_set *started, const framework_def *def);

@@ -12,7 +12,7 @@
 FRAMEWORKS(DECLARE)
 const framework_def *const all_frameworks[] = { FRAMEWORKS(ADDRESS) NULL };
 
-static const char *framework_name(size_t index)
+const char *framework_name(size_t index)
 {
     return all_frameworks[index] ? all_frameworks[index]->base.name : NULL;
 }
@@ -54,33 +54,4 @@ gboolean framework_check(const run_spec *spec, GError **error)
            check_taken(spec, KEY_STRATEGY, def->takes_strategy, error) &&
            node_expect_map(spec->keys[KEY_PARAMS].node, "params", error) &&
            (!def->check || def->check(spec, error));
-}
-
-static void stop_and_free(void *subject)
-{
-    subject_stop(subject);
-    g_free(subject);
-}
-
-framework_set *framework_set_new(void)
-{
-    return g_ptr_array_new_with_free_func(stop_and_free);
-}
-
-test_subject *framework_set_find(const framework_set *started, const framework_def *def)
-{
-    for (guint i = 0; i < started->len; i++)
-        if (((test_subject *)started->pdata[i])->def == &def->base)
-            return started->pdata[i];
-    return NULL;
-}
-
-gboolean framework_set_start(framework_set *started, const framework_def *def, const char *folder,
-                             const test_options *options, GError **error)
-{
-    if (framework_set_find(started, def))
-        return TRUE;
-    test_subject *subject = g_new(test_subject, 1);
-    g_ptr_array_add(started, subject);
-    return subject_start(subject, &def->base, folder, options, error);
 }
