@@ -29,13 +29,13 @@ void counterexample_save(const test_case *failure, const char *folder, outcome *
     g_autoptr(GError) error = NULL;
     if (!failure->check->method->save(failure, folder, description, &error) ||
         !json_write_file(path, description, &error)) {
-        g_string_append_printf(result->exhibit, "It could not be saved: %s\n", error->message);
+        g_string_append_printf(result->display, "It could not be saved: %s\n", error->message);
         return;
     }
     json_object_set_new(result->evidence, "counterexample", json_from_text(folder));
     g_autofree char *argument = text_shell_word(folder);
     if (subject_can(failure->plan->subject, SUBJECT_IN_HOST))
-        g_string_append_printf(result->exhibit, "Saved for instar_replay in %s\n", folder);
+        g_string_append_printf(result->display, "Saved for instar_replay in %s\n", folder);
     else
         result->replay = g_strconcat("instar replay ", *folder == '-' ? "./" : "", argument, NULL);
 }

@@ -110,7 +110,7 @@ void explain(runner *means, const test_plan *setup, const evidence *gathered, co
         const size_t size_before = size_of(failure);
         int budget = failure->base->type->shrink_budget;
         failure = find_smallest(means, gathered, g_steal_pointer(&failure), &budget);
-        tell_size(failure->base, size_before, budget <= 0, result->exhibit);
+        tell_size(failure->base, size_before, budget <= 0, result->display);
     }
     source->method->show(failure, result);
     counterexample_save(failure, folder, result);

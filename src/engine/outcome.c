@@ -25,7 +25,7 @@ outcome *outcome_new(const char *relation, const char *name)
                          .name = g_strdup(name),
                          .status = STATUS_ERROR,
                          .detail = g_string_new("not judged"),
-                         .exhibit = g_string_new(NULL),
+                         .display = g_string_new(NULL),
                          .evidence = json_object(),
                          .figure = json_object(),
                          .warnings = g_array_new(FALSE, FALSE, sizeof(outcome_warning)) };
@@ -42,7 +42,7 @@ void outcome_free(outcome *result)
     g_free(result->known_failure);
     g_free(result->replay);
     g_string_free(result->detail, TRUE);
-    g_string_free(result->exhibit, TRUE);
+    g_string_free(result->display, TRUE);
     json_decref(result->evidence);
     json_decref(result->figure);
     g_array_unref(result->warnings);

@@ -31,11 +31,11 @@ typedef struct {
     gboolean demanded;   /* The user required it by name. */
     gboolean composite;  /* A chain of relations. */
     GString *detail;     /* Why it has that status. */
-    GString *exhibit;    /* Further lines for the console, such as a table of values. */
+    GString *display;    /* Further lines for the console, such as a table of values. */
     char *known_failure; /* The reason that the config gives, or NULL. */
     char *replay;        /* The shell command that runs its saved counterexample, or NULL. */
     json_t *evidence;
-    json_t *figure;   /* What the HTML page draws beside the exhibit; report/html/parts.h has its forms. */
+    json_t *figure;   /* What the HTML page draws beside the display; report/html/parts.h has its forms. */
     GArray *warnings; /* outcome_warning */
 } outcome;
 

@@ -29,7 +29,7 @@ typedef struct {
     /* Puts the evidence into the outcome's words and fields, once that has its status. */
     void (*summarize)(const evidence *gathered, outcome *result);
 
-    /* For counterexamples: appends the case to the exhibit; writes its inputs to the folder, and adds all
+    /* For counterexamples: appends the case to the display; writes its inputs to the folder, and adds all
      * else that a replay needs to `description`. */
     void (*show)(const test_case *failure, outcome *result);
     gboolean (*save)(const test_case *failure, const char *folder, json_t *description, GError **error);

@@ -163,7 +163,7 @@ case_result compare_step(const rule_series *series, const rule_point *from, cons
     const char *status = status_name(result == CASE_HELD       ? STATUS_PASS
                                      : result == CASE_VIOLATED ? STATUS_FAIL
                                                                : STATUS_INCONCLUSIVE);
-    g_string_append_printf(account->exhibit, "%s -> %s: change %+.4g, interval [%+.4g, %+.4g]  %s\n",
+    g_string_append_printf(account->display, "%s -> %s: change %+.4g, interval [%+.4g, %+.4g]  %s\n",
                            from->label, to->label, change.mean, change.low, change.high, status);
     json_t *step =
         json_pack("{so,so,so,so,so,ss}", "from", json_from_text(from->label), "to", json_from_text(to->label),

@@ -36,7 +36,7 @@ void compare_series(const rule_series *series, test_case *judged);
 gboolean rule_allows(const rule_series *series, double from, double to);
 
 /* The same over paired seeds, as one of `n_steps` that are judged together: CASE_HELD, CASE_VIOLATED or
- * CASE_UNCLEAR. Adds a line to the account's exhibit, and an item to its evidence `steps`. */
+ * CASE_UNCLEAR. Adds a line to the account's display, and an item to its evidence `steps`. */
 case_result compare_step(const rule_series *series, const rule_point *from, const rule_point *to,
                          size_t n_steps, outcome *account);
 

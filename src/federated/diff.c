@@ -51,7 +51,7 @@ static double measure(const char *metric, const training *ran, test_case *judged
         json_array_append_new(frameworks, json_string(judged->runs[a].subject->def->name));
         json_array_append_new(values,
                               on_model ? json_string(snapshot_sha256(model)) : json_from_double(value));
-        g_string_append_printf(account->exhibit, on_model ? "%s: %.12s\n" : "%s: %s\n", judged->runs[a].label,
+        g_string_append_printf(account->display, on_model ? "%s: %.12s\n" : "%s: %s\n", judged->runs[a].label,
                                on_model ? snapshot_sha256(model) : text_from_double(value).text);
         for (size_t b = 0; b < a; b++) {
             const snapshot *other = &ran[b].model;

@@ -34,7 +34,7 @@ static void append_outcome(GString *out, const char *kind, const outcome *result
     g_string_append_printf(out, "%s %s%s] %s: %s\n", looks[result->status].mark, status_name(result->status),
                            colour ? "\033[0m" : "", kind, name);
     append_indented(out, 8, result->detail->str);
-    append_indented(out, 10, result->exhibit->str);
+    append_indented(out, 10, result->display->str);
     if (result->replay) {
         g_autofree char *line = g_strconcat("Run it again: ", result->replay, NULL);
         append_indented(out, 10, line);

@@ -20,7 +20,7 @@ static char *tell(const report_source *source, const outcome *result)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s: %s\n%s", status_name(result->status), result->detail->str,
-                    result->exhibit->str);
+                    result->display->str);
     for (guint i = 0; i < result->warnings->len; i++) {
         const outcome_warning *warning = &g_array_index(result->warnings, outcome_warning, i);
         g_string_append_printf(text, "warning (%s): %s\n", warning->code, warning->message);

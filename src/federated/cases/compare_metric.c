@@ -24,7 +24,7 @@ static void show_values(const federated_case *self, const rule_point *points)
             json_array_append_new(json_array_get(by_seed, i), json_from_double(points[i].metrics[repeat]));
     }
     outcome *account = self->judged->account;
-    text_table_print(table, "", account->exhibit);
+    text_table_print(table, "", account->display);
     json_object_set_new(account->evidence, planned->metric, means);
     json_object_update_new(account->evidence,
                            json_pack("{so,ss,so}", "model_sha256", hashes, "expect", rule_name(planned->rule),

@@ -74,7 +74,7 @@ static void show_models(federated_case *self)
             text_table_cell(table, "%.3g", compare(self, source, i, 0).difference.largest);
         text_table_end_row(table);
     }
-    text_table_print(table, "", self->judged->account->exhibit);
+    text_table_print(table, "", self->judged->account->display);
     json_object_set_new(self->judged->account->evidence, METRIC_MODEL, hashes);
 }
 

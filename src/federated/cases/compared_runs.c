@@ -158,7 +158,7 @@ static void compare_runs(test_case *judged)
         account->evidence,
         json_pack("{so,so}", "param", json_from_text(planned->parameter), "values", values));
     (case_plan_is_on_model(planned) ? compare_models : compare_metric)(self);
-    g_string_append(account->exhibit, planned->remarks->str);
+    g_string_append(account->display, planned->remarks->str);
     add_warnings(self);
     check_source_learned(self);
 }

@@ -57,7 +57,7 @@ static inline size_t count_planned_runs(const federated_case *self)
 
 gboolean every_model_is_the_same(const federated_case *self);
 
-/* The comparators. Each sets the result, evidence and exhibit of a case whose runs all gave what it needs. */
+/* The comparators. Each sets the result, evidence and display of a case whose runs all gave what it needs. */
 void compare_metric(federated_case *self);
 void compare_models(federated_case *self);
 

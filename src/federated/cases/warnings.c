@@ -136,7 +136,7 @@ static void warn_of_unseen_masks(federated_case *self)
         !run_spec_can(training_at(self, 0, 0)->spec, SUBJECT_OWNS_MODEL))
         return;
     if (!case_plan_first_step(planned)->transform)
-        g_string_append(self->judged->account->exhibit,
+        g_string_append(self->judged->account->display,
                         "A command that does not mask passes this too; secagg_matches_plain can tell.\n");
     else if (every_model_is_the_same(self))
         outcome_warn(self->judged->account, "idle_plugin",

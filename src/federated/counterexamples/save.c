@@ -43,7 +43,7 @@ void show_compared_runs(const test_case *failure, outcome *result)
     text_table_end_row(grid);
     for (size_t side = 0; side < 2; side++)
         add_clients(grid, shown_label(self, side), shown_spec(self, side));
-    text_table_print(grid, "  ", result->exhibit);
+    text_table_print(grid, "  ", result->display);
 }
 
 /* Rows of some image sets, each of them once. */

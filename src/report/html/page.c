@@ -70,10 +70,10 @@ static void append_particulars(GString *out, const report_source *source, const 
     const char *story = json_string_value(json_object_get(result->figure, "story"));
     if (story) {
         markup(out, "<p class=\"text\">%s</p>\n", story);
-    } else if (figures->len || result->exhibit->len) {
+    } else if (figures->len || result->display->len) {
         g_string_append_printf(out, "<div class=\"beside\">\n%s", figures->str);
-        if (result->exhibit->len)
-            markup(out, "<pre>%s</pre>\n", result->exhibit->str);
+        if (result->display->len)
+            markup(out, "<pre>%s</pre>\n", result->display->str);
         markup(out, "</div>\n");
     }
     html_sides(out, result);

@@ -32,7 +32,7 @@ static void show_saved_pair(const test_case *pair, outcome *result)
     const json_t *steps = json_object_get(((const saved_pair *)pair->check->settings)->json, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (json_is_string(json_array_get(steps, i)))
-            g_string_append_printf(result->exhibit, "%s\n", json_string_value(json_array_get(steps, i)));
+            g_string_append_printf(result->display, "%s\n", json_string_value(json_array_get(steps, i)));
     if (pair->n_runs > FOLLOWUP)
         show_runs(pair, result);
 }

@@ -107,7 +107,7 @@ void show_runs(const test_case *pair, outcome *result)
     json_t *left = side_to_json(source, &pair->runs[SOURCE], NULL);
     json_t *right = side_to_json(followup, &pair->runs[FOLLOWUP], pair->state);
     json_object_update_new(result->figure,
-                           json_pack("{so,so,so}", "story", json_from_text(result->exhibit->str), "source",
+                           json_pack("{so,so,so}", "story", json_from_text(result->display->str), "source",
                                      left, "followup", right));
     if (n_rows > MOST_ROWS_SHOWN || n_columns > MOST_COLUMNS_SHOWN)
         return;
@@ -123,13 +123,13 @@ void show_runs(const test_case *pair, outcome *result)
         add_row(grid, right, training ? row : row - n_train + n_right, training ? n_right : SIZE_MAX);
         text_table_end_row(grid);
     }
-    text_table_print(grid, "  ", result->exhibit);
+    text_table_print(grid, "  ", result->display);
 }
 
 void show_pair(const test_case *pair, outcome *result)
 {
     g_auto(GStrv) lines = pair_tell_steps(pair);
     for (char **line = lines; *line; line++)
-        g_string_append_printf(result->exhibit, "%s\n", *line);
+        g_string_append_printf(result->display, "%s\n", *line);
     show_runs(pair, result);
 }
