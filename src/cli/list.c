@@ -4,6 +4,7 @@
 #include "federated/suite.h"
 #include "mutation/operators/operator.h"
 #include "mutation/settings.h"
+#include "tabular/config/settings.h"
 #include "tabular/suite.h"
 
 static int print_schema(void)

@@ -18,7 +18,8 @@ typedef struct {
     const char *advisory; /* Why a violation is only a WARN; NULL when it is a FAIL. */
     gboolean crash_fails; /* A crash is a FAIL even if the check is advisory. */
     gboolean demanded;    /* The user required it by name, so it must compare something. */
-    gboolean hidden;      /* A control that nobody listed. It has no outcome unless it FAILs. */
+    gboolean hidden; /* A control that nobody listed. It has an outcome only if no other tells why the run is
+                        no pass. */
     const char *known_failure;
 
     const test_input *base; /* What its cases start from. NULL: the plan's samples, in turn. */

@@ -17,14 +17,14 @@ typedef struct {
 /* How the cases of a relation are run and compared. Only the first two are needed. */
 typedef struct {
     /* Adds the runs that the case needs next, given the outputs so far. Called until it adds none or skips
-     * the case. */
-    void (*plan)(test_case *self);
+     * the case, so its last call sees every output, even if a run failed. */
+    void (*add_runs)(test_case *self);
     /* The comparator: sets the case's result, once the sources and follow-ups have run. If it adds runs, what
      * it set is forgotten, and it is called again when they are done. */
     void (*compare)(test_case *self);
 
-    /* For a check of many cases: adds a violated case's particulars to the outcome. Without this, a check has
-     * one case, whose `account` becomes its outcome. */
+    gboolean has_one_case; /* Whose `account` becomes the check's outcome. */
+    /* For a check of many cases: adds a violated case's particulars to the outcome. */
     void (*record)(const test_case *violated, outcome *result);
     /* Puts the evidence into the outcome's words and fields, once that has its status. */
     void (*summarize)(const evidence *gathered, outcome *result);

@@ -141,7 +141,7 @@ static GBytes *run_subject(const void *request, run_context *context, GError **e
     return g_byte_array_free_to_bytes(output);
 }
 
-static size_t count_trainings(const runner *self, const planned_run *planned)
+static size_t count_trainings(const runner *self, const batch_run *planned)
 {
     const subject_run *run = planned->request;
     if (planned->result)
@@ -153,8 +153,8 @@ static size_t count_trainings(const runner *self, const planned_run *planned)
 
 void runner_execute(runner *self, subject_run *const *runs, size_t n_runs)
 {
-    g_autoptr(plan) work = plan_new(run_subject, self, NULL);
-    g_autofree const planned_run **planned = g_new(const planned_run *, n_runs);
+    g_autoptr(run_batch) work = batch_new(run_subject, self, NULL);
+    g_autofree const batch_run **planned = g_new(const batch_run *, n_runs);
     for (size_t i = 0; i < n_runs; i++) {
         /* The journal finds runs by these keys across waves, so even a fresh run has one. */
         const uint64_t name = shared_name(runs[i]) + (runs[i]->fresh ? 2 * (i + 1) : 0);
@@ -163,14 +163,14 @@ void runner_execute(runner *self, subject_run *const *runs, size_t n_runs)
         /* Costly runs start first, but failing fast needs the first source to. */
         const input_type *type = runs[i]->input->type;
         planned[i] =
-            plan_add(work, key, runs[i], type->cost && !self->fails_fast ? type->cost(runs[i]->input) : 1);
+            batch_add(work, key, runs[i], type->cost && !self->fails_fast ? type->cost(runs[i]->input) : 1);
     }
-    plan_execute(work, &self->means, self->label);
+    batch_execute(work, &self->means, self->label);
     for (size_t i = 0; i < n_runs; i++) {
         set_result(runs[i], planned[i]->result, planned[i]->error);
         if (runs[i]->kept && !runs[i]->fresh && !self->read_only)
             keep(self, runs[i]);
     }
-    for (size_t i = 0; i < plan_size(work); i++)
-        self->n_runs += count_trainings(self, plan_run(work, i));
+    for (size_t i = 0; i < batch_size(work); i++)
+        self->n_runs += count_trainings(self, batch_at(work, i));
 }

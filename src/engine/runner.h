@@ -6,7 +6,7 @@
 typedef enum {
     RUN_SOURCE,   /* If it fails, its case is an ERROR. */
     RUN_FOLLOWUP, /* If it crashes though the sources ran, that is a violation. */
-    RUN_CONTROL,  /* It asks about the subject. What its failure means is left to the comparator. */
+    RUN_PROBE,    /* It asks about the subject. What its failure means is left to the comparator. */
 } run_role;
 
 /* One training. Once executed, it has an output or an error. */

@@ -3,7 +3,7 @@
 
 #include "config/config.h"
 #include "engine/findings.h"
-#include "exec/plan.h"
+#include "exec/batch.h"
 
 /* What the command line adds to a config. */
 typedef struct {

@@ -75,7 +75,7 @@ static case_result result_of_failure(const subject_run *run)
 {
     const error_code cause = run->error->code;
     const gboolean is_subjects_doing = cause == ERROR_SUBJECT || cause == ERROR_TIMEOUT;
-    if (run->role == RUN_CONTROL && is_subjects_doing)
+    if (run->role == RUN_PROBE && is_subjects_doing)
         return CASE_PENDING;
     if (run->role == RUN_FOLLOWUP && (cause == ERROR_SUBJECT || (run->may_stall && is_subjects_doing)))
         return CASE_CRASHED;
@@ -126,7 +126,7 @@ static void advance(size_t index, G_GNUC_UNUSED unsigned thread, void *cases)
         return;
     while (self->result == CASE_PENDING && !awaits_runs(self)) {
         const size_t n_runs = self->n_runs;
-        method->plan(self);
+        method->add_runs(self);
         if (self->result != CASE_PENDING || self->n_runs > n_runs || judge_failed_runs(self))
             continue;
         method->compare(self);

@@ -1,6 +1,6 @@
 /* The one path from a plan's checks to their outcomes:
  *
- *     samples -> control -> cases -> runs -> evidence -> verdict -> counterexample */
+ *     checks -> cases -> runs -> evidence -> verdict -> shrink, save */
 #pragma once
 
 #include "engine/test_case.h"

@@ -52,7 +52,7 @@ static void gather(case_waves *self, check_state *state, test_case *finished)
         self->stopped = TRUE;
     if (method->record && finished->result == CASE_VIOLATED && self->options->output_folder)
         method->record(finished, state->result);
-    if (!method->record) {
+    if (method->has_one_case) {
         if (!finished->account)
             test_case_conclude(finished, finished->result, "%s",
                                finished->error ? finished->error->message : finished->reason);

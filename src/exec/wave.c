@@ -11,7 +11,7 @@ void run_report_progress(run_context *context, double cost)
     progress_advance(context->executor->bar, cost);
 }
 
-gboolean wave_recall(const run_wave *wave, planned_run *run)
+gboolean wave_recall(const run_wave *wave, batch_run *run)
 {
     if (!wave->means->log || !(run->result = journal_take(wave->means->log, run->name)))
         return FALSE;
@@ -19,7 +19,7 @@ gboolean wave_recall(const run_wave *wave, planned_run *run)
     return TRUE;
 }
 
-gboolean wave_do(const run_wave *wave, planned_run *run, unsigned thread)
+gboolean wave_do(const run_wave *wave, batch_run *run, unsigned thread)
 {
     run_context context = { .subject = wave->subject, .executor = wave->means, .thread = thread };
     const gint64 started_at = g_get_monotonic_time();

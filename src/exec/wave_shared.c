@@ -20,7 +20,7 @@ typedef struct {
 
 static void pack_run(const run_wave *wave, size_t index, GString *out)
 {
-    const planned_run *run = wave->runs[index];
+    const batch_run *run = wave->runs[index];
     size_t size = run->error ? strlen(run->error->message) : 0;
     const char *bytes = run->error ? run->error->message : g_bytes_get_data(run->result, &size);
     const packed_run head = { index, size, run->error ? run->error->code : NO_ERROR };
@@ -28,19 +28,19 @@ static void pack_run(const run_wave *wave, size_t index, GString *out)
     g_string_append_len(out, bytes, (gssize)size);
 }
 
-static gboolean is_finished(const planned_run *run)
+static gboolean is_finished(const batch_run *run)
 {
     return run->result || run->error;
 }
 
 /* Reads one run at *at, and moves past it. */
-static planned_run *unpack_run(const run_wave *wave, const char **at)
+static batch_run *unpack_run(const run_wave *wave, const char **at)
 {
     packed_run head;
     memcpy(&head, *at, sizeof head);
     const char *bytes = *at + sizeof head;
     *at = bytes + head.size;
-    planned_run *run = wave->runs[head.index];
+    batch_run *run = wave->runs[head.index];
     if (is_finished(run))
         return run;
     if (head.error_code == NO_ERROR)
@@ -120,7 +120,8 @@ static gboolean take_next(leader *self, size_t *index)
     return place < self->to_do->len;
 }
 
-/* A rank with another plan, as when the subject did not start there, would give answers to other questions.
+/* A rank with another batch, as when the subject did not start there, would give answers to other
+ * questions.
  */
 static void await_workers(leader *self)
 {
@@ -179,7 +180,7 @@ static void *serve_workers(void *data)
         ranks_send(self->group, done.from, MESSAGE_WORK, 0, &index, has_next ? sizeof index : 0);
         self->n_away -= !has_next;
         self->group->members[done.from].n_runs++;
-        const planned_run *run = unpack_run(self->wave, &done.body);
+        const batch_run *run = unpack_run(self->wave, &done.body);
         if (done.number && means->log)
             journal_add(means->log, run->name, run->result);
         progress_advance(means->bar, run->cost);

@@ -23,7 +23,7 @@ static const diff_settings *settings_of(const test_case *judged)
     return &((const diff_relation *)check_step(judged->check, 0))->settings;
 }
 
-static void plan_group(test_case *judged)
+static void add_group_runs(test_case *judged)
 {
     if (judged->state) {
         federated_case_read(judged->state);
@@ -96,7 +96,9 @@ static void compare_group(test_case *judged)
         warn_if_at_chance(ran, judged->n_runs, judged);
 }
 
-static const case_method agreeing_runs = { .plan = plan_group, .compare = compare_group };
+static const case_method agreeing_runs = { .has_one_case = TRUE,
+                                           .add_runs = add_group_runs,
+                                           .compare = compare_group };
 
 /* What is trained, apart from the code that trains it. A command's plugins are compared with our defaults
  * filled in, as ours are. */
@@ -169,9 +171,8 @@ static findings *test(const suite *base, const test_options *options, GError **e
                            json_pack("{ss,so,sf}", "mode", settings->mode, "metric",
                                      json_from_text(settings->metric), "tolerance", settings->tolerance));
     scenario_describe_setup(first->settings, found);
-    return scenario_suite_check(&self->base, first->framework, options, found, error)
-               ? g_steal_pointer(&found)
-               : NULL;
+    return scenario_suite_test(&self->base, first->framework, options, found, error) ? g_steal_pointer(&found)
+                                                                                     : NULL;
 }
 
 suite *federated_diff_new(const config *file, const suite_options *options, GError **error)

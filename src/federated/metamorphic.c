@@ -3,13 +3,13 @@
 #include "federated/scenario_suite.h"
 
 typedef struct {
-    scenario_suite base;         /* Each check has a case_plan as its settings. */
+    scenario_suite base;         /* Each check has a run_design as its settings. */
     const config_node *settings; /* Of the run that the relations start from. */
     const char *dropped;         /* The values and runs that this leaves out. */
     const char *untested;        /* The user's own code among them. */
 } metamorphic_suite;
 
-static const case_plan *plan_of(const GPtrArray *checks, size_t index)
+static const run_design *plan_of(const GPtrArray *checks, size_t index)
 {
     return ((const check *)checks->pdata[index])->settings;
 }
@@ -28,7 +28,7 @@ static void warn_of_untested(const metamorphic_suite *self, outcome *result)
 
 static void describe_check(const check *each, GString *out)
 {
-    const case_plan *planned = each->settings;
+    const run_design *planned = each->settings;
     if (planned->skip_reason) {
         g_string_append_printf(out, "%s: will be skipped: %s\n", each->name, planned->skip_reason);
     } else if (check_control(each)) {
@@ -64,14 +64,14 @@ static findings *test(const suite *base, const test_options *options, GError **e
     const framework_def *first = plan_of(self->base.checks, 0)->base->spec->framework;
     g_autoptr(findings) found = findings_new("metamorphic", base->name);
     scenario_describe_setup(self->settings, found);
-    if (!scenario_suite_check(&self->base, first, options, found, error))
+    if (!scenario_suite_test(&self->base, first, options, found, error))
         return NULL;
     for (guint i = 0; i < found->outcomes->len; i++)
         warn_of_untested(self, found->outcomes->pdata[i]);
     return g_steal_pointer(&found);
 }
 
-static check *add_check(GPtrArray *checks, case_plan *planned)
+static check *add_check(GPtrArray *checks, run_design *planned)
 {
     g_autofree char *title =
         planned->parameter
@@ -83,9 +83,9 @@ static check *add_check(GPtrArray *checks, case_plan *planned)
     added->known_failure = planned->keys[ITEM_KNOWN_FAILURE].text;
     added->base = &planned->base->input;
     added->settings = planned;
-    added->free_settings = (GDestroyNotify)case_plan_free;
+    added->free_settings = (GDestroyNotify)run_design_free;
     /* Where a difference is expected, less data may rightly show none. */
-    if (case_plan_is_on_model(planned) && !check_control(added))
+    if (run_design_is_on_model(planned) && !check_control(added))
         added->on_failure =
             planned->rule == RULE_DIFFERS || planned->varies_data ? FAILURE_SAVED : FAILURE_SHRUNK_AND_SAVED;
     return added;
@@ -94,9 +94,9 @@ static check *add_check(GPtrArray *checks, case_plan *planned)
 /* It starts from a run that another check makes anyway. */
 static void share_a_run(GPtrArray *checks, check *control)
 {
-    case_plan *planned = control->settings;
+    run_design *planned = control->settings;
     for (guint i = 0; i < checks->len; i++) {
-        const case_plan *other = plan_of(checks, i);
+        const run_design *other = plan_of(checks, i);
         if (other != planned && other->points->len) {
             g_array_index(planned->points, case_point, 0).specs = case_point_at(other, 0)->specs;
             planned->base->spec = other->base->spec;
@@ -124,13 +124,13 @@ static gboolean read_checks(metamorphic_suite *self, const suite_options *option
     self->dropped = scenario_keep(setup, g_string_free(dropped, FALSE));
     self->untested = scenario_keep(setup, g_string_free(untested, FALSE));
     for (size_t i = 0; i < list->count; i++) {
-        case_plan *planned = case_plan_read(setup, self->settings, list->items[i], error);
+        run_design *planned = run_design_read(setup, self->settings, list->items[i], error);
         if (!planned)
             return FALSE;
         add_check(checks, planned);
     }
     if (!check_list_find_control(checks, CONTROL_LEARNS))
-        add_check(checks, case_plan_for_control(setup, plan_of(checks, 0)->base->spec))->hidden = TRUE;
+        add_check(checks, run_design_for_control(setup, plan_of(checks, 0)->base->spec))->hidden = TRUE;
     if (!selection_apply(checks, options, setup->testing, error) || !scenario_load(setup, error))
         return FALSE;
     check *control = check_list_find_control(checks, CONTROL_LEARNS);
@@ -138,7 +138,7 @@ static gboolean read_checks(metamorphic_suite *self, const suite_options *option
         share_a_run(checks, control);
     for (guint i = 0; i < checks->len; i++)
         if (!check_control(checks->pdata[i]))
-            case_plan_request(((check *)checks->pdata[i])->settings);
+            run_design_request(((check *)checks->pdata[i])->settings);
     return TRUE;
 }
 

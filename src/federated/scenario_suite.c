@@ -25,8 +25,8 @@ suite *scenario_suite_new(size_t size, const config *file, const suite_options *
     return &self->base;
 }
 
-gboolean scenario_suite_check(const scenario_suite *self, const framework_def *subject,
-                              const test_options *options, findings *found, GError **error)
+gboolean scenario_suite_test(const scenario_suite *self, const framework_def *subject,
+                             const test_options *options, findings *found, GError **error)
 {
     g_autoptr(GHashTable) frameworks = requests_start_frameworks(self->setup, subject, options, error);
     if (!frameworks)

@@ -15,5 +15,5 @@ typedef struct {
 suite *scenario_suite_new(size_t size, const config *file, const suite_options *options, GError **error);
 
 /* Starts the frameworks, and adds the checks' outcomes to `found`. The controls ask about `subject`. */
-gboolean scenario_suite_check(const scenario_suite *self, const framework_def *subject,
-                              const test_options *options, findings *found, GError **error);
+gboolean scenario_suite_test(const scenario_suite *self, const framework_def *subject,
+                             const test_options *options, findings *found, GError **error);

@@ -152,17 +152,17 @@ static uint64_t digest_baseline(const observation *baseline)
 GPtrArray *experiment_run(const experiment *test, const GPtrArray *mutants, const executor *means,
                           GError **error)
 {
-    g_autoptr(plan) work = plan_new(run_mutant, (void *)test, NULL);
+    g_autoptr(run_batch) work = batch_new(run_mutant, (void *)test, NULL);
     const uint64_t baseline = digest_baseline(test->baseline);
     for (guint i = 0; i < mutants->len; i++) {
         g_autofree char *key =
             g_strdup_printf("%s %" G_GUINT64_FORMAT, ((const mutant *)mutants->pdata[i])->id, baseline);
-        plan_add(work, key, mutants->pdata[i], 1);
+        batch_add(work, key, mutants->pdata[i], 1);
     }
-    plan_execute(work, means, "Mutants");
+    batch_execute(work, means, "Mutants");
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (guint i = 0; i < mutants->len; i++) {
-        const planned_run *run = plan_run(work, i);
+        const batch_run *run = batch_at(work, i);
         if (run->error && run->error->code != ERROR_INTERRUPTED) {
             g_propagate_error(error, g_error_copy(run->error));
             return NULL;

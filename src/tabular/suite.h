@@ -11,6 +11,3 @@ suite *tabular_replay_new(counterexample *saved, GError **error);
 
 /* Relations, profiles and keys, for `instar list`. */
 void tabular_catalogue(GString *out);
-
-/* Adds "classifier" to the definitions of the config's JSON Schema. */
-void tabular_schema(json_t *definitions);

@@ -28,9 +28,7 @@ size_t find_whether_text_labels_work(const test_plan *setup)
     if (subject_can(subject, SUBJECT_TAKES_TEXT_LABELS) || !any_check_needs_text(setup->checks))
         return 0;
     problem *sample = (problem *)setup->draw_sample(setup, 0);
-    subject_run run = {
-        .subject = subject, .input = &sample->input, .role = RUN_CONTROL, .owns_input = TRUE
-    };
+    subject_run run = { .subject = subject, .input = &sample->input, .role = RUN_PROBE, .owns_input = TRUE };
     g_auto(runner) means = runner_new(subject->options);
     if (labels_are_numbers(sample->train)) {
         for (size_t label = 0; label < sample->train->n_classes; label++)

@@ -4,7 +4,7 @@
 
 static void show_values(const federated_case *self, const rule_point *points)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     g_autoptr(text_table) table = text_table_new();
     text_table_cell(table, "%s", planned->parameter);
     text_table_cell(table, "%s%s", planned->n_repeats > 1 ? "mean " : "", planned->metric);
@@ -35,7 +35,7 @@ static void show_values(const federated_case *self, const rule_point *points)
 
 void compare_metric(federated_case *self)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     const size_t n_points = planned->points->len, n_repeats = planned->n_repeats;
     g_autofree double *metrics = g_new(double, n_points *n_repeats);
     g_autofree rule_point *points = g_new(rule_point, n_points);

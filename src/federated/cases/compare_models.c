@@ -19,7 +19,7 @@ static comparison compare(const federated_case *self, size_t a, size_t b, size_t
                                         self->planned->tolerance) };
 }
 
-static gboolean is_worse(const case_plan *planned, const array_difference *candidate,
+static gboolean is_worse(const run_design *planned, const array_difference *candidate,
                          const array_difference *worst)
 {
     if (isnan(worst->largest) || isnan(candidate->largest))
@@ -29,7 +29,7 @@ static gboolean is_worse(const case_plan *planned, const array_difference *candi
     return (candidate->largest > worst->largest) == (planned->rule != RULE_DIFFERS);
 }
 
-static gboolean are_compared(const case_plan *planned, size_t a, size_t b)
+static gboolean are_compared(const run_design *planned, size_t a, size_t b)
 {
     if (!planned->parameter)
         return a % 2 == 0 && b == a + 1;
@@ -39,7 +39,7 @@ static gboolean are_compared(const case_plan *planned, size_t a, size_t b)
 /* The comparison that comes nearest to breaking the rule, or breaks it most. */
 static comparison find_worst(const federated_case *self)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     comparison worst = { 0 };
     for (size_t a = 0; a < planned->points->len; a++)
         for (size_t b = a + 1; b < planned->points->len; b++)
@@ -53,7 +53,7 @@ static comparison find_worst(const federated_case *self)
 
 static void show_models(federated_case *self)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     g_autoptr(text_table) table = text_table_new();
     text_table_cell(table, "%s", planned->parameter ? planned->parameter : "run");
     text_table_cell(table, "model");
@@ -63,7 +63,7 @@ static void show_models(federated_case *self)
     for (guint i = 0; i < planned->points->len; i++) {
         const case_point *point = case_point_at(planned, i);
         const char *sha256 = snapshot_sha256(&training_at(self, i, 0)->model);
-        const size_t source = case_plan_source_of(planned, i);
+        const size_t source = run_design_source_of(planned, i);
         json_array_append_new(hashes, json_string(sha256));
         if (i == source && i > 0 && g_str_equal(sha256, snapshot_sha256(&training_at(self, i - 2, 0)->model)))
             continue;
@@ -80,7 +80,7 @@ static void show_models(federated_case *self)
 
 static void judge_difference(const federated_case *self, const comparison *worst, const char *between)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     const double least = worst->difference.largest;
     if (least <= planned->tolerance) {
         test_case_conclude(self->judged, CASE_VIOLATED,
@@ -126,7 +126,7 @@ static char *describe_difference(const array_difference *difference, const run_s
 
 static void judge_sameness(const federated_case *self, const comparison *worst, const char *between)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     const array_difference *difference = &worst->difference;
     if (difference->largest > planned->tolerance) {
         g_autofree char *how =
@@ -156,7 +156,7 @@ static void judge_sameness(const federated_case *self, const comparison *worst, 
 
 void compare_models(federated_case *self)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     const comparison worst = find_worst(self);
     self->shown[0] = worst.a * planned->n_repeats + worst.repeat;
     self->shown[1] = worst.b * planned->n_repeats + worst.repeat;

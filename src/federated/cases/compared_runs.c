@@ -3,18 +3,19 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "federated/cases/other_labels.h"
 #include "federated/counterexamples/saved_runs.h"
 
 static void federated_case_free(void *data)
 {
     federated_case *self = data;
     g_array_unref(self->trainings);
-    case_plan_free(self->own_plan);
+    run_design_free(self->own_plan);
     scenario_free(self->own_setup);
     g_free(self);
 }
 
-federated_case *federated_case_start(test_case *judged, const case_plan *planned)
+federated_case *federated_case_start(test_case *judged, const run_design *planned)
 {
     const federated_context *context = judged->plan->context;
     federated_case *self = judged->state = g_new(federated_case, 1);
@@ -45,7 +46,7 @@ gboolean federated_case_add(federated_case *self, variant run, request_flags fla
         return FALSE;
     run_request *request = request_new(spec, flags);
     g_ptr_array_add(self->own_setup->requests, request);
-    federated_case_add_request(self, request, spec, RUN_CONTROL, NULL);
+    federated_case_add_request(self, request, spec, RUN_PROBE, NULL);
     return TRUE;
 }
 
@@ -59,7 +60,7 @@ void federated_case_read(federated_case *self)
 }
 
 /* Such as "num_clients=4" or "'clients reversed'". */
-static char *name_point(const case_plan *planned, const case_point *point)
+static char *name_point(const run_design *planned, const case_point *point)
 {
     if (!point->value)
         return g_strdup_printf("'%s'", point->label);
@@ -69,33 +70,33 @@ static char *name_point(const case_plan *planned, const case_point *point)
 
 static void add_planned_runs(federated_case *self)
 {
-    const case_plan *planned = self->planned;
-    for (size_t i = 0; i < case_plan_n_points(planned); i++) {
+    const run_design *planned = self->planned;
+    for (size_t i = 0; i < run_design_n_points(planned); i++) {
         const case_point *point = case_point_at(planned, i);
         const char *label = scenario_keep(self->own_setup, name_point(planned, point));
         for (size_t repeat = 0; repeat < planned->n_repeats; repeat++)
             federated_case_add_request(self, point->requests[repeat], point->specs[repeat],
-                                       case_plan_source_of(planned, i) == i ? RUN_SOURCE : RUN_FOLLOWUP,
+                                       run_design_source_of(planned, i) == i ? RUN_SOURCE : RUN_FOLLOWUP,
                                        label);
     }
 }
 
-static void show_first_crash(federated_case *self)
+static void select_crashed_pair(federated_case *self)
 {
     const size_t n_repeats = self->planned->n_repeats;
     for (size_t run = count_planned_runs(self); run-- > 0;)
         if (self->judged->runs[run].error) {
             self->shown[0] =
-                case_plan_source_of(self->planned, run / n_repeats) * n_repeats + run % n_repeats;
+                run_design_source_of(self->planned, run / n_repeats) * n_repeats + run % n_repeats;
             self->shown[1] = run;
         }
 }
 
-static void plan_compared_runs(test_case *judged)
+static void add_compared_runs(test_case *judged)
 {
     if (judged->state) {
         federated_case_read(judged->state);
-        show_first_crash(judged->state);
+        select_crashed_pair(judged->state);
         return;
     }
     federated_case *self = federated_case_start(judged, judged->check->settings);
@@ -103,8 +104,8 @@ static void plan_compared_runs(test_case *judged)
      */
     if (judged->base != judged->check->base || judged->n_steps != judged->check->steps->len)
         self->planned = self->own_plan =
-            case_plan_redo(self->planned, self->own_setup, ((const run_request *)judged->base)->spec,
-                           judged->steps, judged->n_steps);
+            run_design_redo(self->planned, self->own_setup, ((const run_request *)judged->base)->spec,
+                            judged->steps, judged->n_steps);
     if (!self->planned || self->planned->skip_reason)
         test_case_conclude(judged, CASE_SKIPPED, "%s",
                            self->planned ? self->planned->skip_reason : "it is not valid");
@@ -144,7 +145,7 @@ gboolean federated_case_find_gap(const federated_case *self, size_t n_runs, cons
 static void compare_runs(test_case *judged)
 {
     federated_case *self = judged->state;
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     if (federated_case_find_gap(self, count_planned_runs(self), planned->metric))
         return;
     outcome *account = test_case_account(judged);
@@ -157,7 +158,7 @@ static void compare_runs(test_case *judged)
     json_object_update_new(
         account->evidence,
         json_pack("{so,so}", "param", json_from_text(planned->parameter), "values", values));
-    (case_plan_is_on_model(planned) ? compare_models : compare_metric)(self);
+    (run_design_is_on_model(planned) ? compare_models : compare_metric)(self);
     g_string_append(account->display, planned->remarks->str);
     add_warnings(self);
     check_source_learned(self);
@@ -178,7 +179,8 @@ case_digests digest_runs(const test_case *finished)
 }
 
 const case_method compared_runs = {
-    .plan = plan_compared_runs,
+    .has_one_case = TRUE,
+    .add_runs = add_compared_runs,
     .compare = compare_runs,
     .show = show_compared_runs,
     .save = save_compared_runs,

@@ -1,7 +1,7 @@
-/* The method `compared_runs`: trains at each point of a case_plan, and compares a metric or the models. */
+/* The method `compared_runs`: trains at each point of a run_design, and compares a metric or the models. */
 #pragma once
 
-#include "federated/cases/case_plan.h"
+#include "federated/cases/run_design.h"
 #include "federated/training.h"
 
 /* The plan's context. */
@@ -14,17 +14,17 @@ typedef struct {
 /* A case's state. */
 typedef struct {
     test_case *judged;
-    const case_plan *planned; /* NULL under `instar diff`, which has no points. */
+    const run_design *planned; /* NULL under `instar diff`, which has no points. */
     GArray *trainings; /* training: one for each of the case's runs. The points' come first, each with its
                              repeats. */
     size_t shown[2];   /* The two trainings that a counterexample holds. */
 
     scenario *own_setup; /* For the runs and the plan that are made while the case is under way. */
-    case_plan *own_plan;
+    run_design *own_plan;
 } federated_case;
 
 /* Gives the case its state. It has no runs yet. */
-federated_case *federated_case_start(test_case *judged, const case_plan *planned);
+federated_case *federated_case_start(test_case *judged, const run_design *planned);
 
 /* Reads the trainings of the runs that have finished since the last call. */
 void federated_case_read(federated_case *self);
@@ -52,7 +52,7 @@ static inline const training *training_at(const federated_case *self, size_t poi
 /* The runs of the plan's points. Any after these were added by the comparator. */
 static inline size_t count_planned_runs(const federated_case *self)
 {
-    return case_plan_n_points(self->planned) * self->planned->n_repeats;
+    return run_design_n_points(self->planned) * self->planned->n_repeats;
 }
 
 gboolean every_model_is_the_same(const federated_case *self);
@@ -67,11 +67,6 @@ void retry_violated_steps(federated_case *self, const rule_series *series);
 
 /* Adds the usual causes of a violation, and the warnings. Some of those make a case that held unclear. */
 void add_warnings(federated_case *self);
-
-/* A program that never trains gives the same model under every change, and we do not know its initial
- * weights. So a case that found equal models runs its source once more with other labels, and is unclear
- * unless they move the model. */
-void check_source_learned(federated_case *self);
 
 /* The part of the method that `learns` shares. */
 case_digests digest_runs(const test_case *finished);

@@ -7,7 +7,7 @@ enum { FEWEST_SEEDS = 5, MOST_SEEDS = 40 };
 /* The ends of the violated steps, as indices of the plan's points: two for each step. */
 static GArray *find_violated_steps(const federated_case *self, const rule_series *series)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     GArray *ends = g_array_new(FALSE, FALSE, sizeof(size_t));
     g_autofree size_t *order = g_new(size_t, planned->points->len);
     size_t n_points = 0;

@@ -31,7 +31,7 @@ void check_source_learned(federated_case *self)
         return;
     }
     const double rounding =
-        fmax(WITHIN_ROUNDING, case_plan_is_on_model(self->planned) ? self->planned->tolerance : 0);
+        fmax(WITHIN_ROUNDING, run_design_is_on_model(self->planned) ? self->planned->tolerance : 0);
     if (judged->runs[added].error) {
         test_case_doubt(judged, "it is not known whether the command trains at all");
         g_string_append_printf(judged->account->detail, "\nA run with other labels failed: %s",

@@ -1,7 +1,7 @@
 /* Plans a relation, or a chain of them, that changes a run in a way that should leave its model alone. */
-#include "federated/cases/case_plan.h"
+#include "federated/cases/run_design.h"
 
-static gboolean refuse_sweep_keys(const case_plan *planned, GError **error)
+static gboolean refuse_sweep_keys(const run_design *planned, GError **error)
 {
     const item_key unused[] = { ITEM_PARAMETER, ITEM_VALUES, ITEM_EXPECT };
     for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
@@ -14,7 +14,7 @@ static gboolean refuse_sweep_keys(const case_plan *planned, GError **error)
 }
 
 /* NULL on an error. Sets the check's skip_reason if the step does not apply. */
-static GArray *apply_step(case_plan *planned, const federated_relation *def, const GArray *pairs,
+static GArray *apply_step(run_design *planned, const federated_relation *def, const GArray *pairs,
                           GError **error)
 {
     g_autoptr(GArray) made = g_array_new(FALSE, FALSE, sizeof(run_pair));
@@ -42,10 +42,10 @@ static GArray *apply_step(case_plan *planned, const federated_relation *def, con
     return g_steal_pointer(&made);
 }
 
-static gboolean add_pair(case_plan *planned, const run_pair *pair, GError **error)
+static gboolean add_pair(run_design *planned, const run_pair *pair, GError **error)
 {
-    if (!case_plan_add_point(planned, (case_point){ .label = pair->source_label }, pair->source, error) ||
-        !case_plan_add_point(planned, (case_point){ .label = pair->followup_label }, pair->followup, error))
+    if (!run_design_add_point(planned, (case_point){ .label = pair->source_label }, pair->source, error) ||
+        !run_design_add_point(planned, (case_point){ .label = pair->followup_label }, pair->followup, error))
         return FALSE;
     if (!pair->reference.settings || planned->reference.specs)
         return TRUE;
@@ -53,7 +53,7 @@ static gboolean add_pair(case_plan *planned, const run_pair *pair, GError **erro
     return case_point_resolve(&planned->reference, planned, pair->reference, error);
 }
 
-void case_plan_finish_pairs(case_plan *planned)
+void run_design_finish_pairs(run_design *planned)
 {
     for (guint i = 1; i < planned->points->len; i += 2) {
         case_point *followup = &g_array_index(planned->points, case_point, i);
@@ -63,7 +63,7 @@ void case_plan_finish_pairs(case_plan *planned)
     }
 }
 
-gboolean plan_pairs(case_plan *planned, const run_spec *base, GError **error)
+gboolean plan_pairs(run_design *planned, const run_spec *base, GError **error)
 {
     if (!refuse_sweep_keys(planned, error))
         return FALSE;
@@ -93,6 +93,6 @@ gboolean plan_pairs(case_plan *planned, const run_spec *base, GError **error)
     }
     const param_value *tolerance = &planned->keys[ITEM_TOLERANCE];
     planned->tolerance = tolerance->set ? tolerance->real : planned->tolerance + allowance * base->n_rounds;
-    case_plan_finish_pairs(planned);
+    run_design_finish_pairs(planned);
     return TRUE;
 }

@@ -1,29 +1,29 @@
 /* Plans a relation that sets one parameter to each of some values. */
 #include "base/text.h"
-#include "federated/cases/case_plan.h"
+#include "federated/cases/run_design.h"
 #include "federated/config/parameter.h"
 
 enum { MAX_VALUES = 1000 };
 static const double METRIC_TOLERANCE = 0.05;
 
-static gboolean choose_metric(case_plan *planned, GError **error)
+static gboolean choose_metric(run_design *planned, GError **error)
 {
-    const federated_relation *def = case_plan_first_step(planned);
+    const federated_relation *def = run_design_first_step(planned);
     const param_value *metric = &planned->keys[ITEM_METRIC], *tolerance = &planned->keys[ITEM_TOLERANCE];
     planned->metric = metric->set ? metric->text : def->on_model ? METRIC_MODEL : "accuracy";
     for (guint i = 0; i < planned->points->len; i++)
         if (!run_spec_find_metric(case_point_at(planned, i)->specs[0], metric->node, &planned->metric, error))
             return FALSE;
-    planned->tolerance = tolerance->set                    ? tolerance->real
-                         : !case_plan_is_on_model(planned) ? METRIC_TOLERANCE
-                         : def->exact                      ? 0
-                                                           : WITHIN_ROUNDING;
+    planned->tolerance = tolerance->set                     ? tolerance->real
+                         : !run_design_is_on_model(planned) ? METRIC_TOLERANCE
+                         : def->exact                       ? 0
+                                                            : WITHIN_ROUNDING;
     return TRUE;
 }
 
-static gboolean choose_rule(case_plan *planned, GError **error)
+static gboolean choose_rule(run_design *planned, GError **error)
 {
-    const federated_relation *def = case_plan_first_step(planned);
+    const federated_relation *def = run_design_first_step(planned);
     const param_value *expect = &planned->keys[ITEM_EXPECT];
     if (def->needs_expect && !expect->set)
         return FAIL_AT(planned->item, error, "%s needs 'expect': %s", def->base.name,
@@ -36,14 +36,14 @@ static gboolean choose_rule(case_plan *planned, GError **error)
                                "%s moves against accuracy, so the rule is %s; 'expect' overrides it.\n",
                                planned->metric, rule_name(planned->rule));
     }
-    return !(case_plan_is_on_model(planned) && rule_is_monotone(planned->rule)) ||
+    return !(run_design_is_on_model(planned) && rule_is_monotone(planned->rule)) ||
            FAIL_AT(planned->item, error,
                    "a model cannot rise or fall; with metric: model, set expect to "
                    "exactly_equal or differs");
 }
 
 /* Numbers are their own place, a list of attackers counts its length, and anything else keeps its order. */
-static void place_points(case_plan *planned)
+static void place_points(run_design *planned)
 {
     gboolean all_numbers = TRUE, all_lists = TRUE;
     for (guint i = 0; i < planned->points->len; i++) {
@@ -66,7 +66,7 @@ static const char *label_value(node_arena *arena, const config_node *value)
     return node_scalar(arena, value, "%s", text)->text;
 }
 
-static gboolean add_points(case_plan *planned, const run_spec *base, const parameter_address *address,
+static gboolean add_points(run_design *planned, const run_spec *base, const parameter_address *address,
                            GError **error)
 {
     const config_node *values = planned->keys[ITEM_VALUES].node;
@@ -94,10 +94,10 @@ static gboolean add_points(case_plan *planned, const run_spec *base, const param
            FAIL_AT(values, error, "values needs two different ones at least, or nothing is compared");
 }
 
-static gboolean find_parameter(case_plan *planned, const run_spec *base, parameter_address *address,
+static gboolean find_parameter(run_design *planned, const run_spec *base, parameter_address *address,
                                GError **error)
 {
-    const federated_relation *def = case_plan_first_step(planned);
+    const federated_relation *def = run_design_first_step(planned);
     const config_node *name = planned->keys[ITEM_PARAMETER].node;
     if (!name && !def->parameter)
         return FAIL_AT(planned->item, error, "%s needs 'parameter', the setting to sweep, such as %s",
@@ -115,7 +115,7 @@ static gboolean find_parameter(case_plan *planned, const run_spec *base, paramet
     return parameter_find(name, base, def->about_masks, address, error);
 }
 
-gboolean plan_sweep(case_plan *planned, const run_spec *base, GError **error)
+gboolean plan_sweep(run_design *planned, const run_spec *base, GError **error)
 {
     parameter_address address;
     if (!find_parameter(planned, base, &address, error) || !add_points(planned, base, &address, error) ||
@@ -124,6 +124,6 @@ gboolean plan_sweep(case_plan *planned, const run_spec *base, GError **error)
     planned->about_masks &= planned->rule == RULE_EXACTLY_EQUAL;
     planned->varies_data = run_key_shapes_data(address.key);
     planned->base = request_new(case_point_at(planned, 0)->specs[0], 0);
-    case_plan_add_chance(planned);
+    run_design_add_chance(planned);
     return TRUE;
 }

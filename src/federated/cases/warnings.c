@@ -47,7 +47,7 @@ static const char *why_idle(const plugin *each, const run_spec *spec)
 
 static void warn_of_idle_plugins(federated_case *self)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     for (size_t i = 0; i < planned->points->len; i++) {
         const run_spec *spec = training_at(self, i, 0)->spec;
         for (size_t k = 0;
@@ -104,8 +104,8 @@ static gboolean judge_masks(federated_case *self)
 /* Different models can have the same sum, or the same accuracy. */
 static void insist_on_equal_models(federated_case *self)
 {
-    const case_plan *planned = self->planned;
-    if (self->judged->result == CASE_HELD && case_plan_first_step(planned)->exact &&
+    const run_design *planned = self->planned;
+    if (self->judged->result == CASE_HELD && run_design_first_step(planned)->exact &&
         planned->rule == RULE_EXACTLY_EQUAL && planned->tolerance == 0 &&
         snapshot_sha256(&training_at(self, 0, 0)->model) && !every_model_is_the_same(self))
         test_case_conclude(self->judged, CASE_VIOLATED,
@@ -114,7 +114,7 @@ static void insist_on_equal_models(federated_case *self)
                            planned->metric);
 }
 
-static void name_usual_causes(const case_plan *planned, outcome *result)
+static void name_usual_causes(const run_design *planned, outcome *result)
 {
     if (planned->extra_rounds)
         g_string_append(result->detail, "\nTraining amplifies rounding from round to round, most of all with "
@@ -131,11 +131,11 @@ static void name_usual_causes(const case_plan *planned, outcome *result)
 /* We cannot see whether a command masks, but masking that quantizes or rounds changes some bit. */
 static void warn_of_unseen_masks(federated_case *self)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     if (!planned->about_masks || self->judged->result != CASE_HELD ||
         !run_spec_can(training_at(self, 0, 0)->spec, SUBJECT_OWNS_MODEL))
         return;
-    if (!case_plan_first_step(planned)->transform)
+    if (!run_design_first_step(planned)->transform)
         g_string_append(self->judged->account->display,
                         "A command that does not mask passes this too; secagg_matches_plain can tell.\n");
     else if (every_model_is_the_same(self))
@@ -145,9 +145,9 @@ static void warn_of_unseen_masks(federated_case *self)
 
 void add_warnings(federated_case *self)
 {
-    const case_plan *planned = self->planned;
+    const run_design *planned = self->planned;
     const size_t n_trainings = planned->points->len * planned->n_repeats;
-    const gboolean on_model = case_plan_is_on_model(planned);
+    const gboolean on_model = run_design_is_on_model(planned);
     if (!on_model)
         insist_on_equal_models(self);
     const gboolean explained = warn_if_diverged(training_of_run(self, 0), n_trainings, self->judged) ||

@@ -1,4 +1,4 @@
-#include "federated/cases/case_plan.h"
+#include "federated/cases/run_design.h"
 #include "federated/config/diff_settings.h"
 #include "federated/suite.h"
 

@@ -1,6 +1,6 @@
 #include "config/schema.h"
 
-#include "federated/cases/case_plan.h"
+#include "federated/cases/run_design.h"
 #include "federated/config/diff_settings.h"
 #include "federated/subjects/framework.h"
 #include "federated/suite.h"

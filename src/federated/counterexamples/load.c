@@ -70,10 +70,10 @@ static gboolean read_side(saved_runs *runs, const counterexample *saved, const c
     const config_node *settings = node_get(runs->file->root, name);
     if (!chosen || !point.label || !settings)
         return DAMAGED(error, saved->path, "a run lacks its label, settings or clients");
-    return case_plan_add_point(runs->planned, point, (variant){ settings, { .chosen = chosen } }, error);
+    return run_design_add_point(runs->planned, point, (variant){ settings, { .chosen = chosen } }, error);
 }
 
-static gboolean read_expectation(case_plan *planned, const counterexample *saved, GError **error)
+static gboolean read_expectation(run_design *planned, const counterexample *saved, GError **error)
 {
     const char *expect;
     json_t *steps;
@@ -86,7 +86,7 @@ static gboolean read_expectation(case_plan *planned, const counterexample *saved
         for (const federated_relation *const *each = all_federated_relations; *each; each++)
             if (!(*each)->base.control &&
                 g_strcmp0(json_string_value(json_array_get(steps, i)), (*each)->base.name) == 0)
-                case_plan_add_step(planned, *each);
+                run_design_add_step(planned, *each);
     planned->about_masks &= planned->rule == RULE_EXACTLY_EQUAL;
     return (g_str_equal(expect, rule_name(planned->rule)) && planned->tolerance >= 0 &&
             planned->steps->len) ||
@@ -109,13 +109,13 @@ gboolean saved_runs_load(saved_runs *runs, const counterexample *saved, GError *
     if (!(runs->file = config_from_json(both, saved->path, saved->subject_folder, error)))
         return FALSE;
     runs->setup = scenario_new(runs->file, &(suite_options){ 0 });
-    case_plan *planned = runs->planned = case_plan_new(runs->setup, runs->file->root);
+    run_design *planned = runs->planned = run_design_new(runs->setup, runs->file->root);
     if (!read_rows(saved, "", runs->data, &runs->data->train, error) ||
         !read_rows(saved, "test_", runs->data, &runs->data->test, error) ||
         !read_expectation(planned, saved, error) || !read_side(runs, saved, "source", error) ||
         !read_side(runs, saved, "followup", error) || !scenario_load(runs->setup, error))
         return FALSE;
-    case_plan_finish_pairs(planned);
-    case_plan_add_chance(planned);
+    run_design_finish_pairs(planned);
+    run_design_add_chance(planned);
     return TRUE;
 }

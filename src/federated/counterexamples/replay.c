@@ -21,7 +21,7 @@ static void describe(const suite *base, GString *out)
 static findings *test(const suite *base, const test_options *options, GError **error)
 {
     const federated_replay *self = (const federated_replay *)base;
-    const case_plan *planned = self->runs.planned;
+    const run_design *planned = self->runs.planned;
     g_autoptr(GHashTable) frameworks = requests_start_frameworks(self->runs.setup, NULL, options, error);
     if (!frameworks)
         return NULL;
@@ -35,7 +35,7 @@ static void free_suite(suite *base)
 {
     federated_replay *self = (federated_replay *)base;
     replay_suite_clear(&self->base);
-    case_plan_free(self->runs.planned);
+    run_design_free(self->runs.planned);
     scenario_free(self->runs.setup);
     config_free(self->runs.file);
     image_data_free(self->runs.data);
@@ -50,8 +50,8 @@ suite *federated_replay_new(counterexample *saved, GError **error)
     replay_suite_init(&self->base, saved);
     if (!saved_runs_load(&self->runs, saved, error))
         return NULL;
-    case_plan *planned = self->runs.planned;
-    case_plan_request(planned);
+    run_design *planned = self->runs.planned;
+    run_design_request(planned);
     replay_add_check(&self->base, (const relation_def *const *)planned->steps->pdata, planned->steps->len)
         ->settings = planned;
     return g_steal_pointer(&base);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/counterexample.h"
-#include "federated/cases/case_plan.h"
+#include "federated/cases/run_design.h"
 
 #define FEDERATED_KIND "federated"
 
@@ -15,7 +15,7 @@ typedef struct {
     image_data *data;
     config *file; /* Holds the settings. */
     scenario *setup;
-    case_plan *planned; /* A pair, whose specs have their data. */
+    run_design *planned; /* A pair, whose specs have their data. */
 } saved_runs;
 
 /* Fills a zeroed struct. Its parts are the caller's to free, even after a failure. */

@@ -60,7 +60,7 @@ static void add_attempt(federated_case *self, size_t attempt)
                            WANTS_WEIGHTS);
 }
 
-static void plan_runs(test_case *judged)
+static void add_runs(test_case *judged)
 {
     if (!judged->state) {
         federated_case *self = federated_case_start(judged, judged->check->settings);
@@ -128,6 +128,8 @@ const federated_relation relation_learns = {
     .base.summary = "Other labels give another model, and the program's own accuracy is above chance.",
     .base.usual_cause =
         "training whose result is dropped, or a program that does not read the rows that it is given",
-    .base.method = &(const case_method){ .plan = plan_runs, .compare = compare, .digest = digest_runs },
+    .base.method =
+        &(const case_method){
+            .has_one_case = TRUE, .add_runs = add_runs, .compare = compare, .digest = digest_runs },
     .base.control = CONTROL_LEARNS,
 };

@@ -96,7 +96,7 @@ static void look_for_tied_leaves(const comparison *self)
         return;
     for (size_t side = SOURCE; side <= FOLLOWUP; side++)
         test_case_add_run(pair, (subject_run){ .input = &leaves_question(pair_input(pair, side))->input,
-                                               .role = RUN_CONTROL,
+                                               .role = RUN_PROBE,
                                                .owns_input = TRUE });
 }
 

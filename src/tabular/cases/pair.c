@@ -81,7 +81,7 @@ static void excuse_extreme(test_case *pair)
     pair->excuse = g_strconcat("only extreme numbers broke it; the limit seen: ", story->str, NULL);
 }
 
-static void plan_pair(test_case *pair)
+static void add_pair_runs(test_case *pair)
 {
     if (pair->n_runs == 0) {
         add_source(pair);
@@ -99,7 +99,7 @@ static void plan_pair(test_case *pair)
 }
 
 const case_method label_pairs = {
-    .plan = plan_pair,
+    .add_runs = add_pair_runs,
     .compare = compare_pair,
     .record = record_pair,
     .summarize = summarize_pairs,

@@ -4,7 +4,6 @@
 
 #include "base/files.h"
 #include "config/schema.h"
-#include "tabular/suite.h"
 
 enum {
     NAME,

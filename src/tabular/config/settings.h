@@ -57,3 +57,6 @@ json_t *testing_settings_schema(void);
 
 /* The keys, for `instar list`. */
 void tabular_settings_describe(GString *out);
+
+/* Adds "classifier" to the definitions of the config's JSON Schema. */
+void tabular_schema(json_t *definitions);

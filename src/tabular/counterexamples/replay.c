@@ -15,7 +15,7 @@ typedef struct {
     saved_pair *pair;
 } tabular_replay;
 
-static void plan_saved_pair(test_case *pair)
+static void add_saved_runs(test_case *pair)
 {
     const saved_pair *saved = pair->check->settings;
     if (pair->n_runs == 0) {
@@ -38,7 +38,7 @@ static void show_saved_pair(const test_case *pair, outcome *result)
 }
 
 static const case_method saved_pairs = {
-    .plan = plan_saved_pair,
+    .add_runs = add_saved_runs,
     .compare = compare_pair,
     .record = record_pair,
     .summarize = summarize_pairs,

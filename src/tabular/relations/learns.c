@@ -77,7 +77,7 @@ static void add_run(test_case *self, search *state, gboolean exchanged)
         exchange_classes(train);
     test_case_add_run(
         self,
-        (subject_run){ .input = &problem_new(train, test)->input, .role = RUN_CONTROL, .owns_input = TRUE });
+        (subject_run){ .input = &problem_new(train, test)->input, .role = RUN_PROBE, .owns_input = TRUE });
 }
 
 /* The mean, over the classes, of the correlation between having a class and being given it. */
@@ -168,7 +168,7 @@ static const GError *find_timeout(const test_case *self)
     return NULL;
 }
 
-static void plan_runs(test_case *self)
+static void add_runs(test_case *self)
 {
     if (!self->state) {
         self->state = start_search(self);
@@ -240,8 +240,10 @@ const tabular_relation relation_learns_table = {
     .base.usual_cause =
         "rows and labels that fall out of step, rows prepared otherwise for predict than for fit, "
         "or a model that is never trained",
-    .base.method =
-        &(const case_method){
-            .plan = plan_runs, .compare = compare, .summarize = set_evidence_fields, .digest = digest },
+    .base.method = &(const case_method){ .has_one_case = TRUE,
+                                         .add_runs = add_runs,
+                                         .compare = compare,
+                                         .summarize = set_evidence_fields,
+                                         .digest = digest },
     .base.control = CONTROL_LEARNS,
 };

@@ -29,7 +29,7 @@ typedef struct {
     gboolean fresh;         /* Never shared with an equal run. */
     gboolean duplicate;     /* The same run as an earlier point of the sweep. */
     const run_spec **specs; /* One a repeat. */
-    run_request **requests; /* Likewise, once case_plan_request has been called. */
+    run_request **requests; /* Likewise, once run_design_request has been called. */
 } case_point;
 
 typedef struct {
@@ -56,73 +56,73 @@ typedef struct {
     /* Beside a sweep that expects a difference: its first point once more, to show what chance alone does.
      * Beside pairs: a run that must differ from the first. Its `specs` may be NULL. */
     case_point reference;
-} case_plan;
+} run_design;
 
 /* `settings` are those of the run that the relation starts from. */
-case_plan *case_plan_read(scenario *setup, const config_node *settings, const config_node *item,
-                          GError **error);
+run_design *run_design_read(scenario *setup, const config_node *settings, const config_node *item,
+                            GError **error);
 
 /* The same item planned and requested anew in `setup`, from a shrunk base or with other steps. NULL if that
  * is not valid. */
-case_plan *case_plan_redo(const case_plan *original, scenario *setup, const run_spec *base,
-                          const relation_step *steps, size_t n_steps);
+run_design *run_design_redo(const run_design *original, scenario *setup, const run_spec *base,
+                            const relation_step *steps, size_t n_steps);
 
 /* That of a `learns` which nobody listed. */
-case_plan *case_plan_for_control(scenario *setup, const run_spec *base);
+run_design *run_design_for_control(scenario *setup, const run_spec *base);
 
 /* One with no points yet, which expects equal models. */
-case_plan *case_plan_new(scenario *setup, const config_node *item);
-void case_plan_add_step(case_plan *planned, const federated_relation *relation);
+run_design *run_design_new(scenario *setup, const config_node *item);
+void run_design_add_step(run_design *planned, const federated_relation *relation);
 
-void case_plan_free(case_plan *planned);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(case_plan, case_plan_free)
+void run_design_free(run_design *planned);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_design, run_design_free)
 
 /* Requests its trainings of its scenario. Their specs must have their data by now. */
-void case_plan_request(case_plan *planned);
+void run_design_request(run_design *planned);
 
 /* The reference comes after the last point. */
-static inline size_t case_plan_n_points(const case_plan *planned)
+static inline size_t run_design_n_points(const run_design *planned)
 {
     return planned->points->len + (planned->reference.specs != NULL);
 }
 
-static inline const case_point *case_point_at(const case_plan *planned, size_t index)
+static inline const case_point *case_point_at(const run_design *planned, size_t index)
 {
     return index < planned->points->len ? &g_array_index(planned->points, case_point, index)
                                         : &planned->reference;
 }
 
 /* The source of a sweep is its first value, and the reference is its own. */
-static inline size_t case_plan_source_of(const case_plan *planned, size_t point)
+static inline size_t run_design_source_of(const run_design *planned, size_t point)
 {
     return point >= planned->points->len ? point : planned->parameter ? 0 : point - point % 2;
 }
 
-static inline const federated_relation *case_plan_first_step(const case_plan *planned)
+static inline const federated_relation *run_design_first_step(const run_design *planned)
 {
     return planned->steps->pdata[0];
 }
 
-static inline gboolean case_plan_is_on_model(const case_plan *planned)
+static inline gboolean run_design_is_on_model(const run_design *planned)
 {
     return g_str_equal(planned->metric, METRIC_MODEL);
 }
 
 /* The two planners. Each makes the points from `base`, which has the relation's rounds. */
-gboolean plan_sweep(case_plan *planned, const run_spec *base, GError **error);
-gboolean plan_pairs(case_plan *planned, const run_spec *base, GError **error);
+gboolean plan_sweep(run_design *planned, const run_spec *base, GError **error);
+gboolean plan_pairs(run_design *planned, const run_spec *base, GError **error);
 
 /* Makes a follow-up that equals its source a fresh run. */
-void case_plan_finish_pairs(case_plan *planned);
+void run_design_finish_pairs(run_design *planned);
 
 /* Sets the reference of a plan that expects a difference, unless its subject leaves nothing to chance. */
-void case_plan_add_chance(case_plan *planned);
+void run_design_add_chance(run_design *planned);
 
 /* Gives the point its specs, one for each repeat's seed. */
-gboolean case_point_resolve(case_point *point, const case_plan *planned, variant run, GError **error);
+gboolean case_point_resolve(case_point *point, const run_design *planned, variant run, GError **error);
 
 /* The same, and appends it to the points. */
-gboolean case_plan_add_point(case_plan *planned, case_point point, variant run, GError **error);
+gboolean run_design_add_point(run_design *planned, case_point point, variant run, GError **error);
 
 /* The run under the seed that comes `n_later` after its own. */
 variant variant_reseed(scenario *setup, const run_spec *spec, size_t n_later);

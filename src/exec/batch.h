@@ -16,11 +16,11 @@ typedef struct {
     rank_group *ranks; /* May be NULL. */
 } executor;
 
-/* On all ranks together. Plans must be the same on each, so they may depend on this but not on the pool. */
+/* On all ranks together. Batches must be the same on each, so they may depend on this but not on the pool. */
 unsigned executor_n_threads(const executor *means);
 
 typedef struct {
-    void *subject; /* As given to plan_new. */
+    void *subject; /* As given to batch_new. */
     const executor *executor;
     unsigned thread;
     double reported; /* See run_report_progress. */
@@ -38,26 +38,26 @@ void run_report_progress(run_context *context, double cost);
 typedef struct {
     void *request;
     uint64_t name;  /* What the journal knows it by. */
-    double cost;    /* In any unit that the plan's runs share. Costly runs start first. */
+    double cost;    /* In any unit that the batch's runs share. Costly runs start first. */
     GBytes *result; /* Once executed, either this or `error` is set. */
     GError *error;  /* ERROR_INTERRUPTED for a run that Ctrl-C cut short or kept from starting. */
-} planned_run;
+} batch_run;
 
-typedef struct plan plan;
+typedef struct run_batch run_batch;
 
 /* `free_request` may be NULL. */
-plan *plan_new(run_function function, void *subject, GDestroyNotify free_request);
-void plan_free(plan *work);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, plan_free)
+run_batch *batch_new(run_function function, void *subject, GDestroyNotify free_request);
+void batch_free(run_batch *work);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_batch, batch_free)
 
-/* Takes the request. Equal keys give the same run, which the plan owns. The journal knows a run by its key,
- * so where a command has several plans, that must tell it from the runs of the others too. */
-planned_run *plan_add(plan *work, const char *key, void *request, double cost);
+/* Takes the request. Equal keys give the same run, which the batch owns. The journal knows a run by its key,
+ * so where a command has several batches, that must tell it from the runs of the others too. */
+batch_run *batch_add(run_batch *work, const char *key, void *request, double cost);
 
-size_t plan_size(const plan *work);
-planned_run *plan_run(const plan *work, size_t index);
+size_t batch_size(const run_batch *work);
+batch_run *batch_at(const run_batch *work, size_t index);
 
 /* Executes the runs; call it once. A run's failure stays in that run. Every rank must make
  * the same calls, except from within a task of the pool: those runs stay on their own rank.
  * Without a label, the runs advance a progress bar that the caller has started. */
-void plan_execute(plan *work, const executor *means, const char *progress_label);
+void batch_execute(run_batch *work, const executor *means, const char *progress_label);

@@ -1,4 +1,4 @@
-#include "federated/cases/case_plan.h"
+#include "federated/cases/run_design.h"
 
 #include <string.h>
 
@@ -29,22 +29,22 @@ const param_spec item_keys[N_ITEM_KEYS + 1] = {
     [ITEM_KNOWN_FAILURE] = KNOWN_FAILURE_KEY,
 };
 
-case_plan *case_plan_new(scenario *setup, const config_node *item)
+run_design *run_design_new(scenario *setup, const config_node *item)
 {
-    case_plan *planned = g_new(case_plan, 1);
-    *planned = (case_plan){ .setup = setup,
-                            .item = item,
-                            .steps = g_ptr_array_new(),
-                            .relation = "",
-                            .metric = METRIC_MODEL,
-                            .rule = RULE_EXACTLY_EQUAL,
-                            .n_repeats = 1,
-                            .remarks = g_string_new(NULL),
-                            .points = g_array_new(FALSE, FALSE, sizeof(case_point)) };
+    run_design *planned = g_new(run_design, 1);
+    *planned = (run_design){ .setup = setup,
+                             .item = item,
+                             .steps = g_ptr_array_new(),
+                             .relation = "",
+                             .metric = METRIC_MODEL,
+                             .rule = RULE_EXACTLY_EQUAL,
+                             .n_repeats = 1,
+                             .remarks = g_string_new(NULL),
+                             .points = g_array_new(FALSE, FALSE, sizeof(case_point)) };
     return planned;
 }
 
-void case_plan_add_step(case_plan *planned, const federated_relation *relation)
+void run_design_add_step(run_design *planned, const federated_relation *relation)
 {
     planned->relation = node_scalar(planned->setup->arena, planned->item, "%s%s%s", planned->relation,
                                     planned->steps->len ? "+" : "", relation->base.name)
@@ -54,7 +54,7 @@ void case_plan_add_step(case_plan *planned, const federated_relation *relation)
     g_ptr_array_add(planned->steps, (void *)relation);
 }
 
-static gboolean read_chain(case_plan *planned, GError **error)
+static gboolean read_chain(run_design *planned, GError **error)
 {
     const config_node *chain = planned->keys[ITEM_COMPOSE].node;
     if (chain->kind != NODE_LIST || chain->count < 1 || chain->count > MAX_CHAIN)
@@ -70,12 +70,12 @@ static gboolean read_chain(case_plan *planned, GError **error)
             return FAIL_AT(chain->items[i], error,
                            "%s is a %s; only relations that expect the same model compose", def->base.name,
                            def->base.control ? "control" : "sweep");
-        case_plan_add_step(planned, def);
+        run_design_add_step(planned, def);
     }
     return TRUE;
 }
 
-static gboolean read_steps(case_plan *planned, GError **error)
+static gboolean read_steps(run_design *planned, GError **error)
 {
     const param_value *relation = &planned->keys[ITEM_RELATION];
     if (relation->set == planned->keys[ITEM_COMPOSE].set)
@@ -83,7 +83,7 @@ static gboolean read_steps(case_plan *planned, GError **error)
                        "each item of testing.metamorphic needs either 'relation' or 'compose'");
     if (!relation->set)
         return read_chain(planned, error);
-    case_plan_add_step(planned, all_federated_relations[relation->integer]);
+    run_design_add_step(planned, all_federated_relations[relation->integer]);
     return TRUE;
 }
 
@@ -103,7 +103,7 @@ static run_spec *read_base(scenario *setup, const config_node *settings, const c
 }
 
 /* Minibatch training amplifies rounding, so relations that allow for rounding run few rounds. */
-static const config_node *with_own_rounds(case_plan *planned, const run_spec *base)
+static const config_node *with_own_rounds(run_design *planned, const run_spec *base)
 {
     const param_value *asked = &planned->keys[ITEM_ROUNDS];
     unsigned rounds = 0;
@@ -116,22 +116,22 @@ static const config_node *with_own_rounds(case_plan *planned, const run_spec *ba
 }
 
 /* A control has one point, from which its method makes its own runs. */
-static gboolean plan_control(case_plan *planned, const run_spec *base, GError **error)
+static gboolean plan_control(run_design *planned, const run_spec *base, GError **error)
 {
     for (item_key key = ITEM_PARAMETER; key < N_ITEM_KEYS; key++)
         if (planned->keys[key].set && key != ITEM_ROUNDS && key != ITEM_WITH)
             return FAIL_AT(planned->keys[key].node, error, "%s is a control, and takes no '%s'",
                            planned->relation, item_keys[key].name);
-    if (!case_plan_add_point(planned, (case_point){ .label = "as it is" },
-                             (variant){ base->settings, base->layout }, error))
+    if (!run_design_add_point(planned, (case_point){ .label = "as it is" },
+                              (variant){ base->settings, base->layout }, error))
         return FALSE;
     planned->base = request_new(case_point_at(planned, 0)->specs[0], 0);
     return TRUE;
 }
 
-static gboolean plan_points(case_plan *planned, const run_spec *base, GError **error)
+static gboolean plan_points(run_design *planned, const run_spec *base, GError **error)
 {
-    const federated_relation *first = case_plan_first_step(planned);
+    const federated_relation *first = run_design_first_step(planned);
     const param_value *keys = planned->keys;
     const gboolean asks_for_sweep =
         (keys[ITEM_PARAMETER].set || keys[ITEM_VALUES].set) && !keys[ITEM_COMPOSE].set;
@@ -142,14 +142,14 @@ static gboolean plan_points(case_plan *planned, const run_spec *base, GError **e
     return (is_sweep ? plan_sweep : plan_pairs)(planned, base, error);
 }
 
-case_plan *case_plan_read(scenario *setup, const config_node *settings, const config_node *item,
-                          GError **error)
+run_design *run_design_read(scenario *setup, const config_node *settings, const config_node *item,
+                            GError **error)
 {
     if (item->kind == NODE_SCALAR) {
         node_set_error(item, error, "write each relation as {relation: %s}", item->text);
         return NULL;
     }
-    g_autoptr(case_plan) planned = case_plan_new(setup, item);
+    g_autoptr(run_design) planned = run_design_new(setup, item);
     if (!params_read(item_keys, item, NULL, "this relation", planned->keys, error) ||
         !known_failure_check(&planned->keys[ITEM_KNOWN_FAILURE], error))
         return NULL;
@@ -160,32 +160,32 @@ case_plan *case_plan_read(scenario *setup, const config_node *settings, const co
     return base && plan_points(planned, base, error) ? g_steal_pointer(&planned) : NULL;
 }
 
-case_plan *case_plan_redo(const case_plan *original, scenario *setup, const run_spec *base,
-                          const relation_step *steps, size_t n_steps)
+run_design *run_design_redo(const run_design *original, scenario *setup, const run_spec *base,
+                            const relation_step *steps, size_t n_steps)
 {
-    g_autoptr(case_plan) planned = case_plan_new(setup, original->item);
+    g_autoptr(run_design) planned = run_design_new(setup, original->item);
     memcpy(planned->keys, original->keys, sizeof planned->keys);
     for (size_t i = 0; i < n_steps; i++)
-        case_plan_add_step(planned, (const federated_relation *)steps[i].relation);
+        run_design_add_step(planned, (const federated_relation *)steps[i].relation);
     g_autoptr(GError) error = NULL;
     if (!plan_points(planned, base, &error) || !scenario_load(setup, &error))
         return NULL;
-    case_plan_request(planned);
+    run_design_request(planned);
     return g_steal_pointer(&planned);
 }
 
-case_plan *case_plan_for_control(scenario *setup, const run_spec *base)
+run_design *run_design_for_control(scenario *setup, const run_spec *base)
 {
-    case_plan *planned = case_plan_new(setup, setup->root);
+    run_design *planned = run_design_new(setup, setup->root);
     for (const federated_relation *const *each = all_federated_relations; *each; each++)
         if ((*each)->base.control == CONTROL_LEARNS)
-            case_plan_add_step(planned, *each);
+            run_design_add_step(planned, *each);
     planned->base = request_new(base, 0);
     g_array_append_vals(planned->points, &(case_point){ .specs = &planned->base->spec }, 1);
     return planned;
 }
 
-void case_plan_free(case_plan *planned)
+void run_design_free(run_design *planned)
 {
     if (!planned)
         return;
@@ -203,7 +203,7 @@ variant variant_reseed(scenario *setup, const run_spec *spec, size_t n_later)
     return (variant){ scenario_with_number(setup, spec->settings, "seed", seed), spec->layout };
 }
 
-gboolean case_point_resolve(case_point *point, const case_plan *planned, variant run, GError **error)
+gboolean case_point_resolve(case_point *point, const run_design *planned, variant run, GError **error)
 {
     scenario *setup = planned->setup;
     point->specs = scenario_keep(setup, g_new(const run_spec *, planned->n_repeats));
@@ -215,7 +215,7 @@ gboolean case_point_resolve(case_point *point, const case_plan *planned, variant
     return TRUE;
 }
 
-gboolean case_plan_add_point(case_plan *planned, case_point point, variant run, GError **error)
+gboolean run_design_add_point(run_design *planned, case_point point, variant run, GError **error)
 {
     if (!case_point_resolve(&point, planned, run, error))
         return FALSE;
@@ -223,20 +223,20 @@ gboolean case_plan_add_point(case_plan *planned, case_point point, variant run, 
     return TRUE;
 }
 
-void case_plan_add_chance(case_plan *planned)
+void run_design_add_chance(run_design *planned)
 {
     const run_spec **first = case_point_at(planned, 0)->specs;
     if (planned->rule == RULE_DIFFERS && !run_spec_can(first[0], SUBJECT_BUILT_IN))
         planned->reference = (case_point){ .label = "the first value again", .fresh = TRUE, .specs = first };
 }
 
-void case_plan_request(case_plan *planned)
+void run_design_request(run_design *planned)
 {
-    for (size_t i = 0; i < case_plan_n_points(planned); i++) {
+    for (size_t i = 0; i < run_design_n_points(planned); i++) {
         case_point *point = (case_point *)case_point_at(planned, i);
         /* The controls of an outside subject compare its first point's weights. */
         const gboolean wants_weights =
-            case_plan_is_on_model(planned) || (i == 0 && !run_spec_can(point->specs[0], SUBJECT_BUILT_IN));
+            run_design_is_on_model(planned) || (i == 0 && !run_spec_can(point->specs[0], SUBJECT_BUILT_IN));
         point->requests = scenario_keep(planned->setup, g_new(run_request *, planned->n_repeats));
         for (size_t repeat = 0; repeat < planned->n_repeats; repeat++)
             point->requests[repeat] =
