@@ -1,4 +1,4 @@
-// Runs a Weka classifier for Instar. src/exec/protocol.h describes the messages, and
+// Runs a Weka classifier or regressor for Instar. src/exec/protocol.h describes the messages, and
 // src/tabular/subjects/adapter.h the requests.
 // It is compiled against the user's own weka.jar, so it keeps to what Weka 3.6 and later versions share.
 
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import weka.classifiers.Classifier;
 import weka.core.Attribute;
+import weka.core.Capabilities.Capability;
 import weka.core.FastVector;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -33,12 +34,13 @@ public class WekaLearner {
     // Weka itself takes numbers this close to be equal.
     private static final double TIE_MARGIN = 1e-6;
     private static final double NEAR_MARGIN = 0.01;
-    // Bits of a prediction's tie, as in src/tabular/subjects/learner.h.
+    // Bits of a prediction's tie, as in src/tabular/answers.h.
     private static final int TIE_MARKED = 1, TIE_NEARLY = 16;
 
     private String className;
     private String[] options;
     private Constructor<?> rowMaker;
+    private boolean isRegressor;
 
     public static void main(String[] arguments) throws IOException {
         WekaLearner learner = new WekaLearner();
@@ -63,7 +65,7 @@ public class WekaLearner {
                 case "load":
                     return load(words.subList(1, words.size()));
                 case "study":
-                    return reply("result", "", utf8(describe()));
+                    return study(words.get(2), texts(block(request)));
                 default:
                     return fit(request);
             }
@@ -93,8 +95,23 @@ public class WekaLearner {
         return (Classifier) Utils.forName(Classifier.class, className, options.clone());
     }
 
-    private String describe() throws Exception {
+    private byte[] study(String task, List<String> classes) throws Exception {
         Classifier model = freshModel();
+        boolean takesClasses = model.getCapabilities().handles(Capability.BINARY_CLASS)
+                || model.getCapabilities().handles(Capability.NOMINAL_CLASS);
+        isRegressor = task.equals("regression") || task.equals("auto") && !takesClasses;
+        if (task.equals("transform")) {
+            return reply("mistake", "a Weka subject classifies or regresses; its filters cannot be tested");
+        }
+        try {
+            classes.stream().filter(label -> isRegressor).forEach(Double::parseDouble);
+        } catch (NumberFormatException notNumbers) {
+            return reply("mistake", className + " is a regressor, but the labels are not all numbers; check `label`");
+        }
+        return reply("result", "", utf8(describe(model)));
+    }
+
+    private String describe(Classifier model) {
         String[] resolved = model instanceof OptionHandler ? ((OptionHandler) model).getOptions() : options;
         String settings = Arrays.stream(resolved)
                 .filter(option -> !option.isEmpty())
@@ -102,7 +119,8 @@ public class WekaLearner {
                 .collect(Collectors.joining(",", "[", "]"));
         return "{\"class_name\":" + jsonText(model.getClass().getName()) + ",\"settings\":" + settings
                 + ",\"takes_weights\":" + (model instanceof WeightedInstancesHandler)
-                + ",\"reports_ties\":true,\"needs_filling\":false}";
+                + ",\"task\":" + jsonText(isRegressor ? "regression" : "classification")
+                + ",\"gives_probabilities\":" + !isRegressor + ",\"reports_ties\":true}";
     }
 
     private byte[] fit(ByteBuffer request) throws Exception {
@@ -115,20 +133,27 @@ public class WekaLearner {
         Instances train = emptyTable(request, classes);
         Instances test = new Instances(train, testRows);
         while (labels.hasRemaining()) {
-            addRow(train, trainCells, labels.get(), weights.hasRemaining() ? weights.get() : 1);
+            double label = isRegressor ? Double.parseDouble(classes.get(labels.get())) : labels.get();
+            addRow(train, trainCells, label, weights.hasRemaining() ? weights.get() : 1);
         }
         Classifier model = freshModel();
         model.buildClassifier(train);
 
         ByteBuffer predictions = ByteBuffer.allocate(testRows * 2 * Integer.BYTES).order(ByteOrder.nativeOrder());
+        int width = isRegressor ? 1 : classes.size();
+        ByteBuffer scores = ByteBuffer.allocate(testRows * width * Double.BYTES).order(ByteOrder.nativeOrder());
         for (int row = 0; row < testRows; row++) {
             addRow(test, testCells, Double.NaN, 1);
             double label = model.classifyInstance(test.lastInstance());
             boolean abstained = Double.isNaN(label);
-            predictions.putInt(abstained ? ABSTAINED : (int) label);
-            predictions.putInt(abstained ? 0 : tieWord(model.distributionForInstance(test.lastInstance())));
+            double[] own = isRegressor ? new double[] {label}
+                    : abstained ? new double[width] : model.distributionForInstance(test.lastInstance());
+            predictions.putInt(abstained ? ABSTAINED : isRegressor ? 0 : (int) label);
+            predictions.putInt(isRegressor ? 0 : tieWord(own));
+            Arrays.stream(Arrays.copyOf(own, width)).forEach(scores::putDouble);
         }
-        return reply("result", "", predictions.array());
+        String contents = "{\"" + (isRegressor ? "scores" : "probabilities") + "\":" + testRows * width + "}";
+        return reply("result", "", predictions.array(), utf8(contents), scores.array());
     }
 
     private static int tieWord(double[] probabilities) {
@@ -143,16 +168,17 @@ public class WekaLearner {
         return best > 0 && Arrays.stream(probabilities).filter(each -> best - each <= margin).count() > 1;
     }
 
-    private static Instances emptyTable(ByteBuffer columns, List<String> classes) {
+    private Instances emptyTable(ByteBuffer columns, List<String> classes) {
         FastVector attributes = new FastVector();
         List<String> names = new ArrayList<>();
         while (columns.hasRemaining()) {
             List<String> column = texts(block(columns));
             String name = unusedName(column.get(0), names);
-            boolean nominal = column.get(1).equals("nominal");
+            boolean nominal = !column.get(1).equals("numeric");
             attributes.addElement(nominal ? nominal(name, column.subList(2, column.size())) : new Attribute(name));
         }
-        attributes.addElement(nominal(unusedName("class", names), classes));
+        String target = unusedName("class", names);
+        attributes.addElement(isRegressor ? new Attribute(target) : nominal(target, classes));
         Instances table = new Instances("instar", attributes, 0);
         table.setClassIndex(table.numAttributes() - 1);
         return table;

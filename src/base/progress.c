@@ -3,22 +3,23 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 24, REDRAW_MICROSECONDS = 100000 };
+enum { BAR_WIDTH = 24, REDRAW_MICROSECONDS = 100000, LOG_MICROSECONDS = 15 * G_USEC_PER_SEC };
 
 struct progress {
     FILE *stream;
+    gboolean is_log;
     pthread_mutex_t lock;
     char label[36];
     double total, done;
-    gint64 started_at, drawn_at;
+    gint64 started_at, drawn_at, logged_at;
 };
 
 progress *progress_new(FILE *stream)
 {
-    if (!isatty(fileno(stream)))
-        return NULL;
     progress *bar = g_new0(progress, 1);
     bar->stream = stream;
+    bar->is_log = !isatty(fileno(stream));
+    bar->logged_at = g_get_monotonic_time();
     pthread_mutex_init(&bar->lock, NULL);
     return bar;
 }
@@ -64,7 +65,11 @@ void progress_advance(progress *bar, double amount)
     const gint64 now = g_get_monotonic_time();
     pthread_mutex_lock(&bar->lock);
     bar->done += amount;
-    if (bar->total > 0 && bar->done > 0 && now - bar->drawn_at >= REDRAW_MICROSECONDS) {
+    if (bar->is_log && bar->total > 0 && now - bar->logged_at >= LOG_MICROSECONDS) {
+        bar->logged_at = now;
+        fprintf(bar->stream, "%s: %.0f%%\n", bar->label, 100 * CLAMP(bar->done / bar->total, 0, 1));
+    } else if (!bar->is_log && bar->total > 0 && bar->done > 0 &&
+               now - bar->drawn_at >= REDRAW_MICROSECONDS) {
         bar->drawn_at = now;
         draw(bar);
     }

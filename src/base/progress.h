@@ -7,7 +7,7 @@
 
 typedef struct progress progress;
 
-/* NULL unless `stream` is a terminal. */
+/* Unless `stream` is a terminal, it gets a plain line every 15 seconds instead. */
 progress *progress_new(FILE *stream);
 void progress_free(progress *bar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(progress, progress_free)

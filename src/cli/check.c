@@ -9,20 +9,24 @@
 
 typedef struct {
     char **subjects; /* One for each row of all_learners. */
-    char *profile, *test, *splits, *timeout;
-    char **params, **require;
+    char *profile, *test, *splits, *timeout, *task, *rows, *budget;
+    char **params, **require, **traits, **invariant, **increasing, **decreasing;
+    gboolean thorough;
 } check_flags;
 
 static void check_flags_clear(check_flags *flags)
 {
-    char *const texts[] = { flags->profile, flags->test, flags->splits, flags->timeout };
+    char *const texts[] = { flags->profile, flags->test, flags->splits, flags->timeout,
+                            flags->task,    flags->rows, flags->budget };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     for (size_t i = 0; flags->subjects && all_learners[i]; i++)
         g_free(flags->subjects[i]);
     g_free(flags->subjects);
-    g_strfreev(flags->params);
-    g_strfreev(flags->require);
+    char **const lists[] = { flags->params,    flags->require,    flags->traits,
+                             flags->invariant, flags->increasing, flags->decreasing };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_strfreev(lists[i]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(check_flags, check_flags_clear)
 
@@ -110,6 +114,31 @@ static GArray *with_subject_flags(check_flags *flags, const GOptionEntry *others
     return entries;
 }
 
+/* With `expect`, each is COLUMN or COLUMN:LABEL. */
+static void add_rules(json_t *extra, char *const *columns, const char *expect)
+{
+    for (; columns && *columns; columns++) {
+        const char *colon = expect ? strrchr(*columns, ':') : NULL;
+        g_autofree char *column = g_strndup(*columns, colon ? (size_t)(colon - *columns) : strlen(*columns));
+        json_t *item =
+            json_pack("{ss,ss*}", "relation", expect ? "monotonic" : "invariant", "expect", expect);
+        set_text(item, "column", column);
+        set_text(item, "label", colon && colon[1] ? colon + 1 : NULL);
+        json_array_append_new(extra, item);
+    }
+}
+
+static json_t *compose_testing(const check_flags *flags)
+{
+    json_t *testing = json_pack("{s[],sb}", "extra", "thorough", flags->thorough);
+    set_texts(testing, "require", (const char *const *)flags->require);
+    set_texts(testing, "traits", (const char *const *)flags->traits);
+    add_rules(json_object_get(testing, "extra"), flags->invariant, NULL);
+    add_rules(json_object_get(testing, "extra"), flags->increasing, "non_decreasing");
+    add_rules(json_object_get(testing, "extra"), flags->decreasing, "non_increasing");
+    return testing;
+}
+
 static json_t *compose_config(const char *data, const check_flags *flags, const table_options *table)
 {
     g_autofree char *name = files_stem(data);
@@ -129,10 +158,10 @@ static json_t *compose_config(const char *data, const check_flags *flags, const 
     set_text(json, "test", flags->test);
     set_text(json, "splits", flags->splits);
     set_text(json, "timeout", flags->timeout);
-    if (flags->require) {
-        json_object_set_new(json, "testing", json_object());
-        set_texts(json_object_get(json, "testing"), "require", (const char *const *)flags->require);
-    }
+    set_text(json, "task", flags->task);
+    set_text(json, "rows", flags->rows);
+    set_text(json, "budget", flags->budget);
+    json_object_set_new(json, "testing", compose_testing(flags));
     return json;
 }
 
@@ -161,8 +190,21 @@ static int run(int argc, char **argv)
         { "profile", 0, 0, text, &flags.profile, "The kind of learner (known classes choose their own)",
           "NAME" },
         { "require", 0, 0, list, &flags.require, "Advisory relations that are to count", "RELATION,..." },
+        { "task", 0, 0, text, &flags.task, "classification, regression or transform (the subject's own)",
+          "TASK" },
+        { "traits", 0, 0, list, &flags.traits, "The intended traits, or '' for none; any other then fails",
+          "TRAIT,..." },
+        { "invariant", 0, 0, list, &flags.invariant,
+          "A column that must not change any answer; may be repeated", "COLUMN" },
+        { "increasing", 0, 0, list, &flags.increasing,
+          "Raising it must not lower the value, or the label's score", "COLUMN[:LABEL]" },
+        { "decreasing", 0, 0, list, &flags.decreasing, "Raising it must not raise them", "COLUMN[:LABEL]" },
+        { "rows", 0, 0, text, &flags.rows, "Test on a sample of so many, or 0 for all (2000)", "N" },
+        { "budget", 0, 0, text, &flags.budget, "Start no further case after so long", "SECONDS" },
+        { "thorough", 0, 0, G_OPTION_ARG_NONE, &flags.thorough,
+          "All rows, and 30 cases of every advisory relation", NULL },
         { "test", 0, 0, text, &flags.test, "The share of rows held out (0.25), or train, or a file", "ROWS" },
-        { "splits", 0, 0, text, &flags.splits, "How often that share is drawn (10)", "N" },
+        { "splits", 0, 0, text, &flags.splits, "How often that share is drawn (up to 10)", "N" },
         { "timeout", 0, 0, text, &flags.timeout, "For one run of the subject (120)", "SECONDS" },
         { 0 },
     };
@@ -174,6 +216,7 @@ static int run(int argc, char **argv)
         !table_flags_finish(&reading, &table, &error))
         return cli_fail(error);
     flags_split_list(&flags.require);
+    flags_split_list(&flags.traits);
     g_autoptr(json_t) json = compose_config(argv[1], &flags, &table);
     if (!add_subject(json, &flags, command, &error))
         return cli_fail(error);
@@ -185,7 +228,7 @@ static int run(int argc, char **argv)
 const command_def command_check = {
     .name = "check",
     .arguments = "DATA [-- COMMAND...]",
-    .summary = "Check a classifier on a table, without a config file.",
+    .summary = "Check a model on a table, without a config file.",
     .only = ONLY_PICKS_OUTCOMES,
     .run = run,
 };

@@ -101,8 +101,8 @@ gboolean cli_parse(const command_def *command, const GOptionEntry *flags, cli_op
               NULL },
             { "resume", 0, 0, G_OPTION_ARG_NONE, &options->resume, "Go on from a run that was cut short",
               NULL },
-            { "verbose", 'v', 0, G_OPTION_ARG_NONE, &options->verbose, "Print the plan and timing to stderr",
-              NULL },
+            { "verbose", 'v', 0, G_OPTION_ARG_NONE, &options->verbose,
+              "Print every outcome, and to stderr the plan and timing", NULL },
             { 0 },
         };
         shared = g_memdup2(entries, sizeof entries);

@@ -22,6 +22,8 @@ int cli_check_suite(const suite *checked, const config *file, cli_options *optio
     const test_options how = { .executor = &options->executor,
                                .output_folder = session_leads() ? options->output_folder : NULL };
     g_autoptr(findings) found = checked->test(checked, &how, &error);
+    if (found && options->verbose)
+        found->is_brief = FALSE;
     if (options->verbose)
         fprintf(stderr, "Checked in %.2f s with -j %u, on %s.\n",
                 (double)(g_get_monotonic_time() - started_at) / G_USEC_PER_SEC,

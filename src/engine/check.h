@@ -5,6 +5,9 @@
 #include "engine/input.h"
 #include "engine/relation.h"
 
+/* After the controls that go first, the checks of each stage run together. */
+typedef enum { STAGE_CHEAP = -1, STAGE_USUAL, STAGE_LAST } check_stage;
+
 typedef struct {
     char *relation; /* "a", "a+b" or "chain". */
     char *name;     /* As reports show it. */
@@ -14,8 +17,14 @@ typedef struct {
     size_t (*draw_steps)(const void *settings, rng *stream, relation_step *steps);
     size_t n_cases;
     uint64_t seed;
+    check_stage stage;
+    gboolean is_moderate; /* Its steps choose no extreme numbers. */
+    int shrink_budget;    /* 0 for that of its input's type. */
 
     const char *advisory; /* Why a violation is only a WARN; NULL when it is a FAIL. */
+    const char *expected; /* Unless NULL, why an advisory violation is not even a WARN. */
+    const char *theme; /* Of the advisory checks that share one, only the first to be violated is a WARN. */
+    const char *obstacle; /* Unless NULL, why each of its cases is skipped. */
     gboolean crash_fails; /* A crash is a FAIL even if the check is advisory. */
     gboolean demanded;    /* The user required it by name, so it must compare something. */
     gboolean hidden; /* A control that nobody listed. It has an outcome only if no other tells why the run is

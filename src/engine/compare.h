@@ -6,7 +6,7 @@
 /* In place of a label. */
 #define LABEL_ABSTAINED UINT32_MAX
 
-typedef enum { ROW_EQUAL, ROW_DIFFERS, ROW_EXCUSED, ROW_UNANSWERED } row_result;
+typedef enum { ROW_EQUAL, ROW_DIFFERS, ROW_EXCUSED, ROW_UNANSWERED, ROW_NOT_CHECKED } row_result;
 
 /* `excused` says that the row may rightly have either label, or none. */
 static inline row_result compare_labels(uint32_t expected, uint32_t actual, gboolean excused)

@@ -11,7 +11,8 @@ struct evidence {
     /* The verdict follows from these counts alone. */
     size_t n_planned;
     size_t n_cases[N_CASE_RESULTS];
-    size_t n_failing; /* The violations that make a FAIL; the others make a WARN. */
+    size_t n_failing;     /* The violations that make a FAIL; the others make a WARN. */
+    gboolean is_expected; /* Those others are no news, and make a SKIP. */
     row_counts rows;
     gboolean may_not_learn; /* The control `learns` was violated or unclear. */
 

@@ -74,9 +74,15 @@ static test_case *find_smallest(runner *means, const evidence *gathered, test_ca
     return best;
 }
 
-/* "Shrunk from 112 to 3 training rows, with 1 test row and 1 column." */
-static void tell_size(const test_input *small, size_t size_before, gboolean ran_out, GString *out)
+static int budget_for(const test_case *failure)
 {
+    return failure->check->shrink_budget ? failure->check->shrink_budget : failure->base->type->shrink_budget;
+}
+
+/* "Shrunk from 112 to 3 training rows, with 1 test row and 1 column." */
+static void tell_size(const test_case *failure, size_t size_before, gboolean ran_out, GString *out)
+{
+    const test_input *small = failure->base;
     const input_dimension *first = small->type->dimensions;
     g_string_append_printf(out, "Shrunk from %zu to %zu %s%s", size_before, first->count(small), first->part,
                            text_plural(first->count(small)));
@@ -86,7 +92,7 @@ static void tell_size(const test_input *small, size_t size_before, gboolean ran_
                                text_plural(each->count(small)));
     }
     if (ran_out)
-        g_string_append_printf(out, ", when the budget of %d tries ran out", small->type->shrink_budget);
+        g_string_append_printf(out, ", when the budget of %d tries ran out", budget_for(failure));
     g_string_append(out, ".\n");
 }
 
@@ -108,9 +114,9 @@ void explain(runner *means, const test_plan *setup, const evidence *gathered, co
         return;
     if (source->on_failure == FAILURE_SHRUNK_AND_SAVED) {
         const size_t size_before = size_of(failure);
-        int budget = failure->base->type->shrink_budget;
+        int budget = budget_for(failure);
         failure = find_smallest(means, gathered, g_steal_pointer(&failure), &budget);
-        tell_size(failure->base, size_before, budget <= 0, result->display);
+        tell_size(failure, size_before, budget <= 0, result->display);
     }
     source->method->show(failure, result);
     counterexample_save(failure, folder, result);

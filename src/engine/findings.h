@@ -21,6 +21,7 @@ typedef struct {
     json_t *extra;        /* Further top-level fields of the JSON report. */
     size_t n_runs;        /* Trainings, shrinking apart. */
     double slowest_run;   /* Seconds of the longest wait that a timeout bounds; 0 if nobody measured it. */
+    gboolean is_brief;    /* The console folds the outcomes that need no attention. */
     gboolean timed_out;   /* The subject did so before any case could start. */
     const char *withheld; /* Static. Unless NULL, why a control keeps the run from passing. */
 } findings;

@@ -29,6 +29,7 @@ typedef struct {
     outcome_status status;
     gboolean advisory;   /* It cannot FAIL. */
     gboolean demanded;   /* The user required it by name. */
+    gboolean expected;   /* A SKIP that stands for a violation which is no news. */
     gboolean composite;  /* A chain of relations. */
     GString *detail;     /* Why it has that status. */
     GString *display;    /* Further lines for the console, such as a table of values. */

@@ -40,7 +40,7 @@ typedef struct {
 /* A control asks about the subject itself, and the other verdicts depend on the answer. */
 typedef enum {
     CONTROL_NONE,
-    CONTROL_REPEATS, /* It goes first. If it is violated, no other relation is judged. */
+    CONTROL_REPEATS, /* Such checks go first, one by one. If one is violated, no other relation is judged. */
     CONTROL_LEARNS,  /* If it is violated or unclear, no other relation passes. */
 } control_kind;
 
@@ -48,7 +48,7 @@ typedef struct {
     const char *name;
     const char *alias; /* Its name in Jia et al. (2020), such as "MR-2"; or NULL. */
     const char *summary;
-    const char *usual_cause; /* Of a failure; may be NULL. */
+    const char *meaning, *usual_cause; /* Of a violation; each may be NULL. */
     const case_method *method;
     unsigned needs; /* subject_capability: it is skipped for a subject without these. */
     control_kind control;

@@ -144,6 +144,8 @@ static GBytes *run_subject(const void *request, run_context *context, GError **e
 static size_t count_trainings(const runner *self, const batch_run *planned)
 {
     const subject_run *run = planned->request;
+    if (run->trains_nothing)
+        return 0;
     if (planned->result)
         return 1 + (subject_run_first_crash(run) != NULL);
     if (planned->error->code == ERROR_SUBJECT)

@@ -14,12 +14,13 @@ typedef struct {
     test_subject *subject;
     test_input *input;
     run_role role;
-    const char *label;   /* Names it in messages; may be NULL. */
-    gboolean owns_input; /* It is freed with the run. */
-    gboolean fresh;      /* Never shared with an equal run. */
-    gboolean kept;       /* Its result also serves equal runs of later waves. */
-    gboolean may_stall;  /* Its input is so extreme that a timeout counts as a crash. */
-    gint *stop_flag;     /* May be NULL. A timeout sets it, and runs that share it then do not start. */
+    const char *label;       /* Names it in messages; may be NULL. */
+    gboolean owns_input;     /* It is freed with the run. */
+    gboolean fresh;          /* Never shared with an equal run. */
+    gboolean kept;           /* Its result also serves equal runs of later waves. */
+    gboolean trains_nothing; /* It uses a model that is there already, so it is not counted. */
+    gboolean may_stall;      /* Its input is so extreme that a timeout counts as a crash. */
+    gint *stop_flag;         /* May be NULL. A timeout sets it, and runs that share it then do not start. */
 
     GBytes *output;
     GError *error; /* ERROR_INTERRUPTED for a run that never started. */

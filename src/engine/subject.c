@@ -22,6 +22,8 @@ const char *subject_lacks(const test_subject *self, unsigned capabilities)
     if (missing & SUBJECT_WEIGHS_ROWS)
         return "the subject takes no sample weights";
     if (missing & SUBJECT_TAKES_TEXT_LABELS)
-        return "the subject takes only numbers as labels, as this table has them";
+        return "the subject takes only such labels as this table has";
+    if (missing & SUBJECT_TAKES_FRAMES)
+        return "the subject is given no DataFrame";
     return missing ? "the subject cannot show what this relation compares" : NULL;
 }

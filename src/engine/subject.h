@@ -13,6 +13,12 @@ typedef enum {
     SUBJECT_WEIGHS_ROWS = 1 << 3,  /* It takes a weight for each training row. */
     SUBJECT_GIVES_SCORES = 1 << 4, /* So it can tell which of its answers were undecided. */
     SUBJECT_TAKES_TEXT_LABELS = 1 << 5,
+    SUBJECT_KEEPS_MODEL = 1 << 6,       /* Its fitted model is an object that can be put to several uses. */
+    SUBJECT_TAKES_FRAMES = 1 << 7,      /* Its rows come with an index and named columns. */
+    SUBJECT_TAKES_NEW_VALUES = 1 << 8,  /* It can be handed a category that was never declared. */
+    SUBJECT_DROPS_NEW_COLUMNS = 1 << 9, /* A column that the table lacks cannot matter to it. */
+    SUBJECT_GIVES_PROBABILITIES = 1 << 10,
+    SUBJECT_IS_TRAINED = 1 << 11, /* It is never fitted. */
 } subject_capability;
 
 typedef struct test_subject test_subject;

@@ -112,7 +112,8 @@ static gboolean skip_if_unable(test_case *self)
     unsigned needs = 0;
     for (size_t i = 0; i < self->n_steps; i++)
         needs |= self->steps[i].relation->needs;
-    if (needs && (self->reason = subject_lacks(self->plan->subject, needs)))
+    if ((self->reason =
+             self->check->obstacle ? self->check->obstacle : subject_lacks(self->plan->subject, needs)))
         self->result = CASE_SKIPPED;
     return self->result == CASE_SKIPPED;
 }

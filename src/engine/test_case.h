@@ -34,7 +34,9 @@ struct test_plan {
     /* The inputs, such as the splits of a table, that cases start from if their check has no base. */
     size_t n_samples;
     test_input *(*draw_sample)(const test_plan *self, size_t index);
+    void (*observe_sample)(const test_plan *self, const subject_run *source); /* May be NULL. */
 
+    gint64 deadline;  /* On the monotonic clock. Unless 0, no further case starts after it. */
     size_t wave_size; /* How many cases may be in memory at once. It changes no result. */
     void *context;    /* For the methods. */
 };

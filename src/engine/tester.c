@@ -12,29 +12,31 @@
 
 typedef struct {
     case_waves waves;
-    check_state *states; /* The control that goes first, if there is one, is the first. */
+    check_state *states; /* The controls that go first are the first. */
     size_t n_states;
     findings *found;
 } tester;
 
 static void add_state(tester *self, const check *each)
 {
-    self->states[self->n_states++] = (check_state){ .gathered = { .check = each, .n_planned = each->n_cases },
-                                                    .result = outcome_new(each->relation, each->name) };
+    self->states[self->n_states++] = (check_state){
+        .gathered = { .check = each, .n_planned = each->n_cases, .is_expected = each->expected != NULL },
+        .result = outcome_new(each->relation, each->name)
+    };
 }
 
 static void add_states(tester *self, const GPtrArray *checks)
 {
-    const check *first = check_list_find_control(checks, CONTROL_REPEATS);
     self->states = g_new(check_state, checks->len);
-    if (first)
-        add_state(self, first);
+    for (guint i = 0; i < checks->len; i++)
+        if (check_control(checks->pdata[i]) == CONTROL_REPEATS)
+            add_state(self, checks->pdata[i]);
     const gboolean is_trusted =
         self->waves.options->trusts_learning || subject_can(self->waves.plan->subject, SUBJECT_BUILT_IN);
     for (guint i = 0; i < checks->len; i++) {
         const check *each = checks->pdata[i];
         const gboolean only_withholds = each->hidden && check_control(each) == CONTROL_LEARNS;
-        if (each != first && !(only_withholds && is_trusted))
+        if (check_control(each) != CONTROL_REPEATS && !(only_withholds && is_trusted))
             add_state(self, each);
     }
 }
@@ -48,8 +50,13 @@ static void judge(check_state *state)
     result->advisory = judged->advisory != NULL;
     result->demanded = judged->demanded;
     result->composite = judged->steps->len != 1;
+    result->expected = result->status == STATUS_SKIP && evidence_violations(gathered);
     if (judged->method->summarize)
         judged->method->summarize(gathered, result);
+    if (state->is_cut_short && result->status == STATUS_INCONCLUSIVE && !gathered->n_cases[CASE_HELD])
+        g_string_assign(result->detail, "it did not run, as the budget had run out");
+    else if (state->is_cut_short)
+        g_string_append(result->detail, "\nthe budget ran out before its other cases");
     if (gathered->first_try_crash)
         outcome_warn(result, "crashed_once", CRASHED_ONCE, gathered->first_try_crash);
 }
@@ -67,12 +74,14 @@ static void judge_without_cases(tester *self, const char *what, const GError *ca
     self->found->timed_out = g_error_matches(cause, INSTAR_ERROR, ERROR_TIMEOUT);
 }
 
-static void judge_nondeterministic(tester *self)
+static void judge_nondeterministic(tester *self, check_state *violated)
 {
-    judge(self->states);
-    g_string_prepend(self->states->result->detail, "the subject is nondeterministic; give it a fixed seed\n");
+    for (check_state *state = self->states; state <= violated; state++)
+        judge(state);
+    if (violated == self->states)
+        g_string_prepend(violated->result->detail, "the subject is nondeterministic; give it a fixed seed\n");
     self->found->withheld = "The subject does not repeat itself, so no other relation could be judged.";
-    for (check_state *state = self->states + 1; state < self->states + self->n_states; state++) {
+    for (check_state *state = violated + 1; state < self->states + self->n_states; state++) {
         state->gathered.n_planned = 0;
         judge(state);
         g_string_assign(state->result->detail, "not judged, as the subject is nondeterministic");
@@ -104,25 +113,66 @@ static gboolean judge_learning(tester *self)
     return in_doubt;
 }
 
+/* What the deadline leaves undone is no ERROR, and a check without any case shows nothing. */
+static void run_checks(tester *self, check_state *const *states, size_t n_states)
+{
+    if (n_states && !waves_are_out_of_time(&self->waves))
+        waves_run_checks(&self->waves, states, n_states);
+    for (size_t i = 0; i < n_states && waves_are_out_of_time(&self->waves); i++) {
+        evidence *gathered = &states[i]->gathered;
+        const size_t n_run = evidence_finished(gathered) + gathered->n_cases[CASE_ERROR];
+        states[i]->is_cut_short = n_run < gathered->n_planned;
+        gathered->n_cases[CASE_UNCLEAR] += !n_run;
+        gathered->n_planned = MAX(n_run, 1);
+    }
+}
+
+/* Against a deadline they go one by one, and `learns` first, as no pass counts without it. */
+static void run_stage(tester *self, check_state *first, check_stage stage)
+{
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    const gboolean is_timed = self->waves.plan->deadline != 0;
+    for (check_state *state = first; state < self->states + self->n_states; state++)
+        if (state->gathered.check->stage == stage)
+            g_ptr_array_insert(due, is_timed && check_control(state->gathered.check) ? 0 : -1, state);
+    for (guint i = 0; i < due->len; i += is_timed ? 1 : due->len)
+        run_checks(self, (check_state **)due->pdata + i, is_timed ? 1 : due->len);
+}
+
+/* The earlier WARN of the same theme, if there is one. */
+static const check_state *find_same_theme(const tester *self, const check_state *later)
+{
+    const char *theme = later->gathered.check->theme;
+    for (const check_state *state = self->states; theme && state < later; state++)
+        if (g_strcmp0(state->gathered.check->theme, theme) == 0 && state->result->status == STATUS_WARN)
+            return state;
+    return NULL;
+}
+
 static void run_and_judge(tester *self)
 {
-    size_t first = 0;
-    if (check_control(self->states->gathered.check) == CONTROL_REPEATS) {
-        waves_run_checks(&self->waves, self->states, 1);
-        first = 1;
-        if (evidence_violations(&self->states->gathered)) {
-            judge_nondeterministic(self);
+    check_state *first = self->states;
+    for (; first < self->states + self->n_states && check_control(first->gathered.check) == CONTROL_REPEATS;
+         first++) {
+        run_checks(self, &first, 1);
+        if (evidence_violations(&first->gathered)) {
+            judge_nondeterministic(self, first);
             return;
         }
     }
-    waves_run_checks(&self->waves, self->states + first, self->n_states - first);
+    for (check_stage stage = STAGE_CHEAP; stage <= STAGE_LAST; stage++)
+        run_stage(self, first, stage);
     const gboolean may_not_learn = judge_learning(self);
     for (check_state *state = self->states; state < self->states + self->n_states; state++) {
         if (check_control(state->gathered.check) == CONTROL_LEARNS)
             continue;
         const gboolean would_pass = verdict_of(&state->gathered) == STATUS_PASS;
+        const check_state *earlier = find_same_theme(self, state);
         state->gathered.may_not_learn = may_not_learn;
+        state->gathered.is_expected |= earlier != NULL;
         judge(state);
+        if (earlier && state->result->expected)
+            g_string_append_printf(earlier->result->detail, "\nLikewise: %s.", state->result->name);
         if (would_pass && may_not_learn)
             g_string_append(state->result->detail, ", but the subject was not shown to learn");
     }

@@ -13,7 +13,7 @@ outcome_status verdict_of(const evidence *gathered)
     if (evidence_finished(gathered) < gathered->n_planned)
         return STATUS_ERROR;
     if (evidence_violations(gathered))
-        return STATUS_WARN;
+        return gathered->is_expected ? STATUS_SKIP : STATUS_WARN;
     if (!gathered->n_cases[CASE_HELD])
         return gathered->n_cases[CASE_UNCLEAR] ? STATUS_INCONCLUSIVE : STATUS_SKIP;
     return verdict_compared_enough(&gathered->rows) && !gathered->may_not_learn ? STATUS_PASS

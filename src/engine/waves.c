@@ -27,6 +27,8 @@ gboolean waves_run_samples(case_waves *self, GError **error)
         for (size_t i = 0; i < n_runs; i++) {
             if (runs[i].error && !*error)
                 *error = g_error_copy(runs[i].error);
+            if (runs[i].output && setup->observe_sample)
+                setup->observe_sample(setup, &runs[i]);
             subject_run_clear(&runs[i]);
         }
     }
@@ -98,8 +100,13 @@ static void add_case(const case_waves *self, wave *current, check_state *state, 
     current->states[current->n_cases++] = state;
 }
 
+gboolean waves_are_out_of_time(const case_waves *self)
+{
+    return self->plan->deadline && g_get_monotonic_time() > self->plan->deadline;
+}
+
 /* Cases go sample by sample, so that each sample is drawn once. */
-void waves_run_checks(case_waves *self, check_state *states, size_t n_states)
+void waves_run_checks(case_waves *self, check_state *const *states, size_t n_states)
 {
     const test_plan *setup = self->plan;
     const size_t n_samples = MAX(setup->n_samples, 1);
@@ -109,24 +116,24 @@ void waves_run_checks(case_waves *self, check_state *states, size_t n_states)
     wave current = { .cases = cases, .states = owners, .samples = samples };
     size_t most_cases = 0, n_cases = 0;
     for (size_t i = 0; i < n_states; i++) {
-        n_cases += states[i].gathered.n_planned;
-        most_cases = MAX(most_cases, states[i].gathered.n_planned);
+        n_cases += states[i]->gathered.n_planned;
+        most_cases = MAX(most_cases, states[i]->gathered.n_planned);
     }
     self->runner->label = setup->n_samples ? NULL : "Training";
-    progress_start(self->runner->means.bar, n_states == 1 ? states->result->name : "Relations",
+    progress_start(self->runner->means.bar, n_states == 1 ? states[0]->result->name : "Relations",
                    (double)n_cases);
     for (size_t sample = 0; sample < MIN(n_samples, most_cases) && !self->stopped; sample++) {
         if (setup->n_samples) {
             g_ptr_array_add(samples, setup->draw_sample(setup, sample));
             input_digest(samples->pdata[samples->len - 1]); /* Before threads share it. */
         }
-        for (check_state *state = states; state < states + n_states; state++)
-            for (size_t index = sample; index < state->gathered.n_planned && !self->stopped;
+        for (size_t i = 0; i < n_states; i++)
+            for (size_t index = sample; index < states[i]->gathered.n_planned && !self->stopped;
                  index += n_samples) {
-                add_case(self, &current, state, index, n_samples);
+                add_case(self, &current, states[i], index, n_samples);
                 if (current.n_cases == setup->wave_size) {
                     finish_wave(self, &current);
-                    self->stopped |= interrupt_signal() != 0;
+                    self->stopped |= interrupt_signal() != 0 || waves_are_out_of_time(self);
                 }
             }
     }

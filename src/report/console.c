@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { RULE_WIDTH = 70 };
+enum { RULE_WIDTH = 70, FOLD_WIDTH = 110 };
 
 static const struct {
     const char *mark, *colour;
@@ -25,14 +25,20 @@ static void append_indented(GString *out, int indent, const char *text)
         g_string_append_printf(out, "%*s%s\n", **line ? indent : 0, "", *line);
 }
 
+static void append_status(GString *out, outcome_status status, gboolean colour)
+{
+    g_string_append(out, "  [");
+    if (colour)
+        g_string_append_printf(out, "\033[%sm", looks[status].colour);
+    g_string_append_printf(out, "%s %s%s] ", looks[status].mark, status_name(status),
+                           colour ? "\033[0m" : "");
+}
+
 static void append_outcome(GString *out, const char *kind, const outcome *result, gboolean colour)
 {
     g_autofree char *name = g_strdelimit(text_printable(result->name), "\n", ' ');
-    g_string_append(out, "  [");
-    if (colour)
-        g_string_append_printf(out, "\033[%sm", looks[result->status].colour);
-    g_string_append_printf(out, "%s %s%s] %s: %s\n", looks[result->status].mark, status_name(result->status),
-                           colour ? "\033[0m" : "", kind, name);
+    append_status(out, result->status, colour);
+    g_string_append_printf(out, "%s: %s\n", kind, name);
     append_indented(out, 8, result->detail->str);
     append_indented(out, 10, result->display->str);
     if (result->replay) {
@@ -46,10 +52,54 @@ static void append_outcome(GString *out, const char *kind, const outcome *result
     }
 }
 
+/* The outcomes that share a fold are named in one line. */
+typedef enum { UNFOLDED, FOLD_PASSED, FOLD_EXPECTED, FOLD_SKIPPED, FOLD_WITHHELD, N_FOLDS } fold;
+
+static fold fold_of(const findings *found, const outcome *result)
+{
+    if (!found->is_brief || result->warnings->len || result->demanded)
+        return UNFOLDED;
+    if (result->status == STATUS_SKIP)
+        return result->expected ? FOLD_EXPECTED : FOLD_SKIPPED;
+    if (result->status == STATUS_INCONCLUSIVE && found->withheld)
+        return FOLD_WITHHELD;
+    return result->status == STATUS_PASS ? FOLD_PASSED : UNFOLDED;
+}
+
+static void append_fold(GString *out, const findings *found, fold wanted, gboolean colour)
+{
+    static const char *const headings[] = { [FOLD_PASSED] = "held:",
+                                            [FOLD_EXPECTED] = "violated, as expected:",
+                                            [FOLD_SKIPPED] = "not checked:",
+                                            [FOLD_WITHHELD] = "no verdict:" };
+    size_t line_start = 0;
+    for (guint i = 0; i < found->outcomes->len; i++) {
+        const outcome *result = found->outcomes->pdata[i];
+        if (fold_of(found, result) != wanted)
+            continue;
+        if (line_start) {
+            g_string_append_c(out, ',');
+        } else {
+            line_start = out->len;
+            append_status(out, result->status, colour);
+            g_string_append(out, headings[wanted]);
+        }
+        if (out->len - line_start > FOLD_WIDTH) {
+            line_start = out->len;
+            g_string_append(out, "\n       ");
+        }
+        g_string_append_printf(out, " %s", result->relation);
+    }
+    g_string_append(out, line_start ? "\n" : "");
+}
+
 static void append_outcomes(GString *out, const findings *found, gboolean colour)
 {
     for (guint i = 0; i < found->outcomes->len; i++)
-        append_outcome(out, found->kind, found->outcomes->pdata[i], colour);
+        if (fold_of(found, found->outcomes->pdata[i]) == UNFOLDED)
+            append_outcome(out, found->kind, found->outcomes->pdata[i], colour);
+    for (fold each = FOLD_PASSED; each < N_FOLDS; each++)
+        append_fold(out, found, each, colour);
     append_rule(out, '-');
     for (outcome_status status = 0; status < N_STATUSES; status++)
         if (status <= STATUS_SKIP || findings_count(found, status))

@@ -7,3 +7,6 @@
  * matches nothing. */
 GPtrArray *tabular_checks_new(const tabular_settings *settings, const requirements *required,
                               unsigned capabilities, GError **error);
+
+/* A default suite for a learner of unknown kind, or one inside a pipeline, has few splits and cases. */
+gboolean suite_is_quick(const tabular_settings *settings, const requirements *required);

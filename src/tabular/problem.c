@@ -1,6 +1,9 @@
 #include "tabular/problem.h"
 
+#include <math.h>
 #include <string.h>
+
+#include "base/text.h"
 
 problem *problem_new(data_table *train, data_table *test)
 {
@@ -13,7 +16,8 @@ problem *problem_new(data_table *train, data_table *test)
     for (uint32_t row = 0; row < train->n_rows; row++)
         state->train_ids[row] = row;
     for (uint32_t row = 0; row < test->n_rows; row++) {
-        state->rows[row] = (test_row){ .id = row, .source_row = row, .expected = ROW_UNCHECKED };
+        state->rows[row] =
+            (test_row){ .id = row, .source_row = row, .truth = test->labels[row], .expected = ROW_UNCHECKED };
         test->labels[row] = TABLE_NO_LABEL;
     }
     return state;
@@ -173,6 +177,7 @@ void problem_expect(problem *state, answers source)
     for (uint32_t row = 0; row < state->test->n_rows; row++)
         state->rows[row] = (test_row){ .id = state->rows[row].id,
                                        .source_row = row,
+                                       .truth = state->rows[row].truth,
                                        .expected = source.labels[row],
                                        .tie = source.ties[row] };
 }
@@ -183,4 +188,54 @@ size_t count_nominal(const data_table *table)
     for (size_t column = 0; column < table->n_columns; column++)
         count += table->columns[column].nominal != 0;
     return count;
+}
+
+static moments moments_of(const double *values, size_t count, size_t stride)
+{
+    moments found = { .least = INFINITY, .most = -INFINITY, .are_whole = TRUE };
+    double n_present = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double value = values[i * stride], step = value - found.mean;
+        if (isnan(value))
+            continue;
+        found.mean += step / ++n_present;
+        squares += step * (value - found.mean);
+        found.least = fmin(found.least, value);
+        found.most = fmax(found.most, value);
+        found.are_whole &= value == round(value);
+    }
+    found.deviation = n_present > 0 ? sqrt(squares / n_present) : 0;
+    return found;
+}
+
+moments column_moments(const data_table *table, size_t column)
+{
+    return moments_of(table->cells + column, table->n_rows, table->n_columns);
+}
+
+moments target_moments(const data_table *table)
+{
+    g_autofree double *values = g_new(double, table->n_rows + 1);
+    for (size_t row = 0; row < table->n_rows; row++)
+        values[row] = class_value(table, table->labels[row]);
+    return moments_of(values, table->n_rows, 1);
+}
+
+void map_targets(data_table *table, double factor, double offset, gboolean rounds)
+{
+    g_autoptr(GHashTable) first_with = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree uint32_t *images = g_new(uint32_t, table->n_classes);
+    size_t n_classes = 0;
+    for (uint32_t label = 0; label < table->n_classes; label++) {
+        const double value = factor * class_value(table, label) + offset;
+        char *text = table_keep(table, g_strdup(text_from_double(rounds ? round(value) + 0.0 : value).text));
+        if (!g_hash_table_contains(first_with, text)) {
+            g_hash_table_insert(first_with, text, GSIZE_TO_POINTER(n_classes));
+            table->classes[n_classes++] = text;
+        }
+        images[label] = GPOINTER_TO_SIZE(g_hash_table_lookup(first_with, text));
+    }
+    table->n_classes = n_classes;
+    for (size_t row = 0; row < table->n_rows; row++)
+        table->labels[row] = images[table->labels[row]];
 }

@@ -3,6 +3,8 @@
 
 #include "data/tables/table.h"
 #include "tabular/answers.h"
+#include "tabular/task.h"
+#include "tabular/usage.h"
 
 /* In place of an expected label, as LABEL_ABSTAINED can be. */
 #define ROW_UNCHECKED (LABEL_ABSTAINED - 1)
@@ -10,6 +12,7 @@
 typedef struct {
     uint32_t id;         /* The row in the user's table, from 0. */
     uint32_t source_row; /* Its place among the source run's test rows. */
+    uint32_t truth;      /* Its label in that table, or TABLE_NO_LABEL. The subject never sees it. */
     uint32_t expected;
     uint32_t tie; /* Of the source's answer, from which `expected` follows. */
 } test_row;
@@ -23,6 +26,11 @@ typedef struct {
     gboolean has_train_ids;   /* They tell which rows two problems share. Not so in an old counterexample. */
     double *weights;          /* May be NULL. */
     test_row *rows;
+    task_kind task;
+    const char *usage; /* NULL for one fit and one predict. */
+    model_use model;   /* It changes no answer, and so is no part of the digest. */
+    int direction;     /* 1 or -1 if answers may rise or fall from the source's, but not the other way. */
+    uint32_t source_watched, watched; /* The column of scores that this is about, there and here. */
     gboolean labels_as_text;
     const tie_screen *screen; /* Marks the ties of a source run; may be NULL. */
     gboolean categorical;     /* The learner takes every column as categories. */
@@ -63,6 +71,18 @@ size_t problem_present_classes(const problem *state, uint32_t *out);
 void problem_expect(problem *state, answers source);
 
 size_t count_nominal(const data_table *table);
+
+/* Of the cells that are not missing, or of the labels as numbers. */
+typedef struct {
+    double mean, deviation, least, most;
+    gboolean are_whole;
+} moments;
+
+moments column_moments(const data_table *table, size_t column);
+moments target_moments(const data_table *table);
+
+/* Each target t becomes factor * t + offset. */
+void map_targets(data_table *table, double factor, double offset, gboolean rounds);
 
 static inline gboolean row_is_checked(const test_row *row)
 {

@@ -34,7 +34,8 @@ static uint64_t digest_problem(const test_input *input)
 {
     const problem *state = (const problem *)input;
     const data_table *train = state->train, *test = state->test;
-    uint64_t digest = state->labels_as_text;
+    uint64_t digest =
+        state->usage ? digest_text(0, state->usage) + state->labels_as_text : (uint64_t)state->labels_as_text;
     digest = absorb(digest, train->cells, train->n_rows * train->n_columns * sizeof *train->cells);
     digest = absorb(digest, test->cells, test->n_rows * test->n_columns * sizeof *test->cells);
     digest = absorb(digest, train->labels, train->n_rows * sizeof *train->labels);
@@ -80,7 +81,9 @@ static test_input *keep_training_rows(const test_input *input, const size_t *row
     g_autoptr(problem) smaller = problem_copy((const problem *)input);
     problem_take_train_rows(smaller, rows, n_rows);
     /* With one class left, learners do all sorts of things that are beside the point. */
-    return problem_present_classes(smaller, NULL) < 2 ? NULL : &g_steal_pointer(&smaller)->input;
+    return smaller->task != TASK_TRANSFORM && problem_present_classes(smaller, NULL) < 2
+               ? NULL
+               : &g_steal_pointer(&smaller)->input;
 }
 
 static test_input *keep_test_rows(const test_input *input, const size_t *rows, size_t n_rows)

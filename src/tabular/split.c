@@ -14,8 +14,11 @@ static size_t hold_out(const tabular_settings *settings, size_t index, guint8 *h
     rng stream = rng_stream(settings->seed, "split", index, 0);
     rng_permutation(&stream, order, table->n_rows);
     for (size_t i = table->n_rows; i-- > 0;) {
-        held[order[i]] = trains[table->labels[order[i]]];
-        trains[table->labels[order[i]]] = TRUE;
+        const uint32_t label = settings->task == TASK_REGRESSION || settings->task == TASK_TRANSFORM
+                                   ? 0
+                                   : table->labels[order[i]];
+        held[order[i]] = trains[label];
+        trains[label] = TRUE;
     }
     size_t n_held = 0;
     for (size_t i = 0; i < table->n_rows; i++) {
@@ -48,6 +51,10 @@ problem *split_draw(const tabular_settings *settings, const requirements *requir
     const data_table *table = settings->table, *test = settings->test_table ? settings->test_table : table;
     problem *state = settings->test_share ? draw_share_of_rows(settings, index)
                                           : problem_new(table_copy(table), table_copy(test));
+    for (size_t row = 0; settings->file_rows && !settings->test_table && row < state->test->n_rows; row++)
+        state->rows[row].id = settings->file_rows[state->rows[row].id];
+    state->task = settings->task == TASK_UNKNOWN ? TASK_CLASSIFICATION : settings->task;
+    state->model = settings_are_default(settings) ? MODEL_KEEP : MODEL_FRESH;
     state->categorical = required->profile && required->profile->categorical;
     state->binary_differs = required->profile && required->profile->binary_differs;
     state->has_train_ids = TRUE;

@@ -1,4 +1,4 @@
-/* Metamorphic testing of classifiers. */
+/* Metamorphic testing of classifiers, regressors and transformers. */
 #pragma once
 
 #include "engine/counterexample.h"

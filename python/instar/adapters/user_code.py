@@ -7,10 +7,12 @@ import importlib.util
 import inspect
 import os
 import sys
+import sysconfig
+from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
-from instar.worker.failures import Mistake
+from instar.worker.failures import PACKAGE_FOLDER, Mistake
 
 
 def import_file(path: str) -> ModuleType:
@@ -23,6 +25,18 @@ def import_file(path: str) -> ModuleType:
     sys.modules.setdefault(spec.name, module)  # Pickle and dataclasses look for it there.
     spec.loader.exec_module(module)
     return module
+
+
+@lru_cache(maxsize=None)
+def is_own_file(path: str) -> bool:
+    """False for the files of Python, of installed packages and of Instar."""
+    is_installed = "site-packages" in path or "dist-packages" in path
+    return not is_installed and not path.startswith(("<", sysconfig.get_path("stdlib"), PACKAGE_FOLDER))
+
+
+def is_own_code(thing: Any) -> bool:
+    """For a class or a function."""
+    return is_own_file(getattr(sys.modules.get(thing.__module__), "__file__", None) or "<built in>")
 
 
 def find_member(module: ModuleType, name: str, where: str) -> Any:

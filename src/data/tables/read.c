@@ -1,4 +1,6 @@
 /* Reading a table: open the file as a sheet, select columns, survey the rows, then fill the cells. */
+#include <string.h>
+
 #include "data/tables/selection.h"
 #include "data/tables/vocabulary.h"
 #include "data/tables/warnings.h"
@@ -22,9 +24,17 @@ data_table *table_read(const char *path, const table_options *options, table_rea
     g_auto(selection) chosen = { 0 };
     data_table *table =
         file && select_by_options(file, &chosen, error) ? read_rows(file, &chosen, NULL, error) : NULL;
+    if (table && file->options->unlabelled) {
+        table_set_classes(table, (const char *const[]){ "" }, 1);
+        memset(table->labels, 0, table->n_rows * sizeof *table->labels);
+        table->label_name = "(none)";
+    }
     if (!table || !reading)
         return table;
-    note_warnings(file, table);
+    note_column_warnings(file, table);
+    const size_t n_other_notes = file->notes->len;
+    if (!file->options->unlabelled)
+        note_class_warnings(file, table);
     table_reading_clear(reading);
     *reading = (table_reading){
         .format = file->format->name,
@@ -33,6 +43,8 @@ data_table *table_read(const char *path, const table_options *options, table_rea
         .header = file->header,
         .file_columns = g_ptr_array_new_with_free_func(g_free),
         .notes = g_ptr_array_ref(file->notes),
+        .first_class_note = n_other_notes,
+        .n_class_notes = file->notes->len - n_other_notes,
     };
     for (size_t column = 0; column < sheet_width(file); column++)
         g_ptr_array_add(reading->file_columns, g_strdup(sheet_column_at(file, column)->name));

@@ -75,7 +75,7 @@ gboolean select_by_options(const sheet *file, selection *chosen, GError **error)
 {
     const table_options *options = file->options;
     const size_t width = sheet_width(file);
-    if (width < 2)
+    if (width < 2 && !options->unlabelled)
         return FAIL(
             error, ERROR_INPUT,
             "%s: found one column, but a table needs attributes and a label; if it has more, give the "
@@ -91,7 +91,9 @@ gboolean select_by_options(const sheet *file, selection *chosen, GError **error)
         chosen->label--;
     if (options->label && !resolve(file, "label", options->label, &chosen->label, error))
         return FALSE;
-    if (ignored[chosen->label])
+    if (options->unlabelled)
+        *chosen = (selection){ .label = NO_COLUMN, .keeps_unlabelled = TRUE };
+    else if (ignored[chosen->label])
         return FAIL(error, ERROR_INPUT, "%s: '%s' is the label, so take it out of the option 'ignore'",
                     file->path, sheet_column_at(file, chosen->label)->name);
 

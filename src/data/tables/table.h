@@ -92,6 +92,7 @@ typedef struct {
     const char *decimal;        /* "." or ",". */
     const char *encoding;       /* A name that iconv knows. Default: UTF-8. */
     table_header header;
+    gboolean unlabelled; /* No column is the label. Every row gets the class "". */
 } table_options;
 
 /* How a file was read. Declare it as `g_auto(table_reading) reading = { 0 };`. */
@@ -102,6 +103,7 @@ typedef struct {
     gboolean header;
     GPtrArray *file_columns; /* The name of each column of the file, the label and dropped ones too. */
     GPtrArray *notes; /* Lines to show the user, each starting with the path: guesses, what was left out. */
+    size_t first_class_note, n_class_notes; /* Those that make sense only if the labels are classes. */
 } table_reading;
 
 void table_reading_clear(table_reading *reading);

@@ -73,11 +73,15 @@ static void note_lone_classes(const sheet *file, const data_table *table)
             cell_shorten(table->classes[last]).text, n_lone == 1 ? " has" : ", like others, has");
 }
 
-void note_warnings(const sheet *file, const data_table *table)
+void note_column_warnings(const sheet *file, const data_table *table)
 {
     for (const table_column *column = table->columns; column < table->columns + table->n_columns; column++)
         if (column->nominal)
             note_near_repeat(file, column->name, column->values, column->n_values);
+}
+
+void note_class_warnings(const sheet *file, const data_table *table)
+{
     note_near_repeat(file, table->label_name, table->classes, table->n_classes);
     for (size_t i = 0; i < table->n_classes; i++)
         if (cell_classify(table->classes[i], file->options->missing) == CELL_MISSING)

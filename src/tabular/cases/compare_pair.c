@@ -1,9 +1,14 @@
 /* Decides which test rows of a pair are excused as ties, and compares the others. */
+#include <string.h>
+
 #include "base/hash.h"
-#include "tabular/cases/pair.h"
+#include "tabular/cases/compare_scores.h"
+#include "tabular/probes/probe.h"
 #include "tabular/ties/leaves.h"
 
 enum { LEAST_ROWS_TO_COLLAPSE = 10 }; /* Fewer may all be ties by chance. */
+
+static const char tied_leaves[] = "the training rows as test rows";
 
 typedef struct {
     test_case *pair;
@@ -45,10 +50,9 @@ static comparison start_comparison(test_case *pair)
                         .required = ((const tabular_context *)pair->plan->context)->required,
                         .followup = pair_input(pair, FOLLOWUP),
                         .got = answers_of(pair->runs[FOLLOWUP].output),
-                        .same_model = pair->n_steps > 0 };
+                        .same_model = pair_keeps_training(pair) };
     for (size_t i = 0; i < pair->n_steps; i++) {
         const tabular_relation *relation = step_relation(&pair->steps[i]);
-        self.same_model &= relation->keeps_training;
         self.may_add_ties |= relation->narrows || relation->dictates_labels;
     }
     self.may_add_ties = self.may_add_ties && !has_collapsed(self.got, self.followup->test->n_rows);
@@ -61,10 +65,10 @@ static comparison start_comparison(test_case *pair)
 static gboolean leaves_explain(const comparison *self, uint32_t row)
 {
     const test_case *pair = self->pair;
-    return pair->n_runs > FOLLOWUP_LEAVES && pair->runs[SOURCE_LEAVES].output &&
-           pair->runs[FOLLOWUP_LEAVES].output &&
-           leaves_were_tied(pair_input(pair, SOURCE), answers_of(pair->runs[SOURCE_LEAVES].output).labels,
-                            self->followup, answers_of(pair->runs[FOLLOWUP_LEAVES].output).labels,
+    const subject_run *leaves = pair_find_probes(pair, tied_leaves);
+    return leaves && leaves[SOURCE].output && leaves[FOLLOWUP].output &&
+           leaves_were_tied(pair_input(pair, SOURCE), answers_of(leaves[SOURCE].output).labels,
+                            self->followup, answers_of(leaves[FOLLOWUP].output).labels,
                             self->followup->rows[row].expected, self->got.labels[row]);
 }
 
@@ -92,12 +96,10 @@ static void look_for_tied_leaves(const comparison *self)
     const profile_def *profile = self->required->profile;
     if (!profile || !profile->votes_in_leaves || subject_can(pair->plan->subject, SUBJECT_GIVES_SCORES) ||
         self->same_model || self->may_add_ties || self->followup->weights || !self->followup->has_train_ids ||
-        pair->n_runs > SOURCE_LEAVES)
+        pair_find_probes(pair, tied_leaves))
         return;
     for (size_t side = SOURCE; side <= FOLLOWUP; side++)
-        test_case_add_run(pair, (subject_run){ .input = &leaves_question(pair_input(pair, side))->input,
-                                               .role = RUN_PROBE,
-                                               .owns_input = TRUE });
+        pair_add_probe(pair, tied_leaves, leaves_question(pair_input(pair, side)));
 }
 
 static void excuse_at_limit(const comparison *self)
@@ -122,43 +124,92 @@ static const char *why_undecided(const comparison *self)
 static void note_whether_answers_vary(const test_case *pair)
 {
     tabular_context *context = pair->plan->context;
+    const problem *source = pair_input(pair, SOURCE);
     const uint32_t *labels = answers_of(pair->runs[SOURCE].output).labels;
-    for (size_t row = 1; row < pair_input(pair, SOURCE)->test->n_rows; row++)
-        if (labels[row] != labels[0])
+    const scores values = source->task == TASK_CLASSIFICATION
+                              ? (scores){ 0 }
+                              : scores_of(pair->runs[SOURCE].output, source->test->n_rows);
+    for (size_t row = 1; row < source->test->n_rows; row++)
+        if (labels[row] != labels[0] ||
+            (values.width &&
+             memcmp(values.items, values.items + row * values.width, values.width * sizeof(double)) != 0))
             g_atomic_int_set(&context->answers_vary, TRUE);
 }
 
-void compare_pair(test_case *pair)
+/* By its label alone. A regressor's says only whether it answered. */
+static row_result compare_row(comparison *self, uint32_t row)
 {
-    if (!g_atomic_int_get(&((tabular_context *)pair->plan->context)->answers_vary))
-        note_whether_answers_vary(pair);
-    comparison self = start_comparison(pair);
+    const problem *followup = self->followup;
+    const uint32_t expected = followup->rows[row].expected, got = self->got.labels[row];
+    if (expected == ROW_UNCHECKED)
+        return ROW_NOT_CHECKED;
+    if (followup->task != TASK_CLASSIFICATION && (expected == LABEL_ABSTAINED || got == LABEL_ABSTAINED))
+        return self->same_model && expected != got && !followup->direction ? ROW_DIFFERS : ROW_UNANSWERED;
+    const row_result result = compare_labels(expected, got, is_excused(self, row));
+    const gboolean is_wrong_way = (followup->direction > 0 ? expected : got) == followup->watched;
+    return result == ROW_DIFFERS && followup->direction && !is_wrong_way ? ROW_EQUAL : result;
+}
+
+static void count_rows(test_case *pair, const row_result *results)
+{
+    const problem *followup = pair_input(pair, FOLLOWUP);
     GArray *violating = pair->state ? g_array_set_size(pair->state, 0) : NULL;
-    for (uint32_t row = 0; row < self.followup->test->n_rows; row++) {
-        const test_row *source = &self.followup->rows[row];
-        if (source->expected == ROW_UNCHECKED)
-            continue;
-        const row_result result =
-            compare_labels(source->expected, self.got.labels[row], is_excused(&self, row));
-        row_counts_add(&pair->rows, result);
-        pair->rows.open += result == ROW_EXCUSED && source->tie & TIE_SCREENED;
-        if (result != ROW_DIFFERS)
+    for (uint32_t row = 0; row < followup->test->n_rows; row++) {
+        row_counts_add(&pair->rows, results[row]);
+        pair->rows.open += results[row] == ROW_EXCUSED && followup->rows[row].tie & TIE_SCREENED;
+        if (results[row] != ROW_DIFFERS)
             continue;
         if (!violating) {
             pair->state = violating = g_array_new(FALSE, FALSE, sizeof row);
             pair->free_state = (GDestroyNotify)g_array_unref;
         }
         g_array_append_val(violating, row);
-        pair->culprit = pair->culprit ? pair->culprit : source->source_row + 1;
+        pair->culprit = pair->culprit ? pair->culprit : followup->rows[row].source_row + 1;
     }
-    g_free(self.screened);
     pair->result = row_counts_result(&pair->rows);
+}
+
+/* The source or the follow-up was a probe, which the subject is free to refuse, or its usage was declined. */
+static gboolean skip_if_unanswered(test_case *pair)
+{
+    const subject_run *last = &pair->runs[MIN(pair->n_runs - 1, FOLLOWUP)];
+    if (last->error && probe_timed_out(pair))
+        return TRUE;
+    const char *reason = last->error                             ? "the subject refuses such rows"
+                         : ((const problem *)last->input)->usage ? output_text(last->output, OUTPUT_DECLINED)
+                                                                 : NULL;
+    if (reason)
+        pair_skip(pair, g_intern_string(reason));
+    return reason != NULL;
+}
+
+void compare_pair(test_case *pair)
+{
+    if (skip_if_unanswered(pair))
+        return;
+    if (!g_atomic_int_get(&((tabular_context *)pair->plan->context)->answers_vary))
+        note_whether_answers_vary(pair);
+    comparison self = start_comparison(pair);
+    const size_t n_runs = pair->n_runs;
+    g_autofree row_result *results = g_new(row_result, self.followup->test->n_rows);
+    for (uint32_t row = 0; row < self.followup->test->n_rows; row++)
+        results[row] = compare_row(&self, row);
+    g_free(self.screened);
+    const gboolean has_numbers = options_of(pair)->with_scores || self.followup->task != TASK_CLASSIFICATION;
+    if (self.same_model && has_numbers)
+        compare_within_rounding(pair, results);
+    else if (!self.same_model && (has_numbers || options_of(pair)->within_noise))
+        compare_within_noise(pair, results);
+    count_rows(pair, results);
     if (pair->result == CASE_UNCLEAR)
         pair->reason = why_undecided(&self);
-    if (pair->result == CASE_VIOLATED) {
-        excuse_at_limit(&self);
-        look_for_tied_leaves(&self);
-    }
+    if (pair->result != CASE_VIOLATED || pair->n_runs > n_runs)
+        return;
+    excuse_at_limit(&self);
+    look_for_tied_leaves(&self);
+    for (size_t i = 0; i < pair->n_steps && pair->result == CASE_VIOLATED && pair->n_runs == n_runs; i++)
+        if (step_relation(&pair->steps[i])->review)
+            step_relation(&pair->steps[i])->review(pair);
 }
 
 static void add_to_digests(case_digests *digests, const test_case *pair, size_t side,
@@ -170,6 +221,10 @@ static void add_to_digests(case_digests *digests, const test_case *pair, size_t 
         digests->all = hash_digest(digests->all, answer, sizeof answer);
         if (!answer[1] && !(screened && screened[row]))
             digests->decided = hash_digest(digests->decided + row, answer, sizeof *answer);
+    }
+    if (pair_input(pair, side)->task != TASK_CLASSIFICATION) {
+        const output_array values = output_find(pair->runs[side].output, OUTPUT_SCORES);
+        digests->decided = digests->all = hash_digest(digests->all, values.items, output_array_size(&values));
     }
 }
 

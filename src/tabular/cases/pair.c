@@ -1,19 +1,30 @@
 #include "tabular/cases/pair.h"
 
-#include "tabular/counterexamples/saved_pair.h"
-#include "tabular/counterexamples/view.h"
+#include "tabular/probes/probe.h"
 
-/* Without the source's answers, only the steps that set weights are applied. */
+static const char *obstacle_of(const test_case *pair, const tabular_relation *relation, const problem *state)
+{
+    if (relation->adds_column && subject_can(pair->plan->subject, SUBJECT_DROPS_NEW_COLUMNS))
+        return "the subject drops or refuses a new column, so this could not matter";
+    if (state->direction && (relation->narrows || relation->dictates_labels))
+        return "a step that checks only some classes cannot follow a monotonic one";
+    return relation_obstacle(relation, state);
+}
+
+/* Without the source's answers, it makes the source: only weights are set, and what steps prepare. */
 static problem *apply_steps(const test_case *pair, const answers *source, GString *story,
                             const char **obstacle)
 {
     g_autoptr(problem) state = problem_copy((const problem *)pair->base);
+    for (relation_step *step = pair->steps; step < pair->steps + pair->n_steps; step++)
+        if (step_relation(step)->prepare && !relation_obstacle(step_relation(step), state))
+            step_relation(step)->prepare(state, step);
     state->story = story;
     if (source)
         problem_expect(state, *source);
     for (size_t i = 0; i < pair->n_steps && (source || relation_sets_weights(pair->steps[i].relation)); i++) {
         const tabular_relation *relation = step_relation(&pair->steps[i]);
-        if ((*obstacle = relation_obstacle(relation, state)) ||
+        if ((*obstacle = obstacle_of(pair, relation, state)) ||
             (*obstacle = relation->apply(state, &pair->steps[i])))
             return NULL;
         if (story)
@@ -29,47 +40,110 @@ problem *pair_rebuild(const test_case *pair, answers source, GString *story)
     return apply_steps(pair, &source, story, &obstacle);
 }
 
-static void skip(test_case *pair, const char *reason)
+void pair_skip(test_case *pair, const char *reason)
 {
     pair->result = CASE_SKIPPED;
     pair->reason = reason;
-    pair->rows.skipped = ((const problem *)pair->base)->test->n_rows;
+    pair->rows = (row_counts){ .skipped = ((const problem *)pair->base)->test->n_rows };
+}
+
+void pair_acquit(test_case *pair)
+{
+    pair->result = CASE_HELD;
+    pair->rows.violating = 0;
+}
+
+gboolean pair_keeps_training(const test_case *pair)
+{
+    gboolean all = pair->n_steps > 0;
+    for (size_t i = 0; i < pair->n_steps; i++)
+        all &= step_relation(&pair->steps[i])->keeps_training;
+    return all;
+}
+
+static model_use model_for(const test_case *pair)
+{
+    gboolean only_serves = pair->n_steps > 0 && options_of(pair)->reuses_model;
+    for (size_t i = 0; i < pair->n_steps; i++)
+        only_serves &= step_relation(&pair->steps[i])->only_serves;
+    return only_serves ? MODEL_REUSE : MODEL_FRESH;
 }
 
 static void add_source(test_case *pair)
 {
-    if (!relation_sets_weights(pair->steps->relation)) {
+    gboolean is_prepared = FALSE;
+    for (size_t i = 0; i < pair->n_steps; i++)
+        is_prepared |= step_relation(&pair->steps[i])->prepare != NULL;
+    if (!is_prepared && !relation_sets_weights(pair->steps->relation)) {
         test_case_add_run(pair, (subject_run){ .input = (test_input *)pair->base, .kept = TRUE });
         return;
     }
     const char *obstacle = NULL;
-    problem *weighted = apply_steps(pair, NULL, NULL, &obstacle);
-    if (!weighted) {
-        skip(pair, obstacle);
+    problem *source = apply_steps(pair, NULL, NULL, &obstacle);
+    if (!source) {
+        pair_skip(pair, obstacle);
         return;
     }
-    problem_spell_out_weights(weighted);
-    test_case_add_run(pair, (subject_run){ .input = &weighted->input, .owns_input = TRUE });
+    if (source->weights)
+        problem_spell_out_weights(source);
+    source->model = model_for(pair);
+    /* The subject owes no answer for rows that a step has made up. */
+    test_case_add_run(pair, is_prepared ? probe_run(pair, source)
+                                        : (subject_run){ .input = &source->input, .owns_input = TRUE });
 }
 
 void pair_add_followup(test_case *pair, problem *followup)
 {
-    gboolean only_repeats = pair->n_steps > 0, any_checked = FALSE;
-    for (size_t i = 0; i < pair->n_steps; i++)
+    gboolean only_repeats = pair->n_steps > 0, may_refuse = FALSE, any_checked = FALSE;
+    for (size_t i = 0; i < pair->n_steps; i++) {
         only_repeats &= pair->steps[i].relation->control == CONTROL_REPEATS;
+        may_refuse |= step_relation(&pair->steps[i])->may_refuse;
+    }
     for (size_t row = 0; row < followup->test->n_rows && !any_checked; row++)
         any_checked = row_is_checked(&followup->rows[row]);
+    followup->model = model_for(pair);
     if (any_checked &&
         (only_repeats || input_digest(&followup->input) != input_digest(pair->runs[SOURCE].input))) {
         test_case_add_run(pair, (subject_run){ .input = &followup->input,
-                                               .role = RUN_FOLLOWUP,
+                                               .role = may_refuse ? RUN_PROBE : RUN_FOLLOWUP,
                                                .owns_input = TRUE,
                                                .fresh = only_repeats,
+                                               .trains_nothing = trains_nothing(pair, followup),
                                                .may_stall = pair->n_steps && pair->steps->extremity });
         return;
     }
-    skip(pair, any_checked ? "the steps changed nothing" : "no test row was left to compare");
+    pair_skip(pair, any_checked ? "the steps changed nothing" : "no test row was left to compare");
     problem_free(followup);
+}
+
+void pair_add_probe(test_case *pair, const char *purpose, problem *asked)
+{
+    test_case_add_run(pair, probe_run(pair, asked))->label = purpose;
+}
+
+const subject_run *pair_find_probes(const test_case *pair, const char *purpose)
+{
+    for (const subject_run *run = pair->runs; run < pair->runs + pair->n_runs; run++)
+        if (run->label == purpose)
+            return run;
+    return NULL;
+}
+
+problem *pair_source_for(const test_case *pair, const char *usage, model_use model)
+{
+    problem *copy = problem_copy(pair_input(pair, SOURCE));
+    copy->usage = usage;
+    copy->model = model;
+    return copy;
+}
+
+void trace_randomness(test_case *pair)
+{
+    static const char traced[] = "traced";
+    const gboolean is_shrunk = pair->owns_base;
+    if (!is_shrunk && subject_can(pair->plan->subject, SUBJECT_KEEPS_MODEL) &&
+        !pair_find_probes(pair, traced))
+        pair_add_probe(pair, traced, pair_source_for(pair, USAGE_TRACE_RANDOMNESS, MODEL_FRESH));
 }
 
 /* What only an extreme number breaks, crashes or stalls is no FAIL. */
@@ -81,7 +155,7 @@ static void excuse_extreme(test_case *pair)
     pair->excuse = g_strconcat("only extreme numbers broke it; the limit seen: ", story->str, NULL);
 }
 
-static void add_pair_runs(test_case *pair)
+void add_pair_runs(test_case *pair)
 {
     if (pair->n_runs == 0) {
         add_source(pair);
@@ -92,18 +166,8 @@ static void add_pair_runs(test_case *pair)
         if (followup)
             pair_add_followup(pair, followup);
         else
-            skip(pair, obstacle);
+            pair_skip(pair, obstacle);
     } else if (pair->n_runs > FOLLOWUP && pair->steps->extremity) {
         excuse_extreme(pair);
     }
 }
-
-const case_method label_pairs = {
-    .add_runs = add_pair_runs,
-    .compare = compare_pair,
-    .record = record_pair,
-    .summarize = summarize_pairs,
-    .show = show_pair,
-    .save = save_pair,
-    .digest = digest_pair,
-};

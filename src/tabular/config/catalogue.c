@@ -14,10 +14,14 @@ static void add_row(text_table *grid, const char *name, const char *alias, const
 void tabular_catalogue(GString *out)
 {
     g_autoptr(text_table) relations = text_table_new();
+    g_autoptr(text_table) traits = text_table_new();
     for (const tabular_relation *const *each = all_tabular_relations; *each; each++)
-        add_row(relations, (*each)->base.name, (*each)->base.alias, (*each)->base.summary);
-    g_string_append(out, "Classifier relations (each takes cases, required and known_failure):\n");
+        add_row((*each)->role == ROLE_TRAIT ? traits : relations, (*each)->base.name, (*each)->base.alias,
+                (*each)->base.summary);
+    g_string_append(out, "Classifier relations (each takes cases, required, scores and known_failure):\n");
     text_table_print(relations, "  ", out);
+    g_string_append(out, "\nTabular traits (testing.traits lists the intended ones):\n");
+    text_table_print(traits, "  ", out);
 
     g_autoptr(text_table) profiles = text_table_new();
     for (size_t i = 0; profile_at(i); i++)

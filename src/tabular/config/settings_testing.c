@@ -1,4 +1,4 @@
-/* The `testing:` part of a classifier config. */
+/* The `testing:` part of a tabular config. */
 #include <string.h>
 
 #include "config/schema.h"
@@ -6,7 +6,12 @@
 #include "engine/known_failure.h"
 #include "tabular/config/settings.h"
 
-enum { RELATION, COMPOSE, CASES, REQUIRED, KNOWN_FAILURE, N_ITEM_KEYS };
+static const char *direction_name(size_t index)
+{
+    return index == 0 ? "non_decreasing" : index == 1 ? "non_increasing" : NULL;
+}
+
+enum { RELATION, COMPOSE, CASES, REQUIRED, SCORES, KNOWN_FAILURE, COLUMN, LABEL, EXPECT, N_ITEM_KEYS };
 static const param_spec item_keys[N_ITEM_KEYS + 1] = {
     [RELATION] = { "relation", PARAM_TEXT, .summary = "Its name, or an alias such as MR-2." },
     [COMPOSE] = { "compose", PARAM_NODE, .summary = "Or several, applied one after another." },
@@ -14,7 +19,12 @@ static const param_spec item_keys[N_ITEM_KEYS + 1] = {
                 .summary = "In all, spread over the splits." },
     [REQUIRED] = { "required", PARAM_BOOL,
                    .summary = "Whether a violation fails, whatever the profile says." },
+    [SCORES] = { "scores", PARAM_BOOL, .summary = "Whether a classifier's scores are compared too." },
     [KNOWN_FAILURE] = KNOWN_FAILURE_KEY,
+    [COLUMN] = { "column", PARAM_TEXT, .summary = "Of invariant and monotonic." },
+    [LABEL] = { "label", PARAM_TEXT, .summary = "Of monotonic: the class whose score is meant." },
+    [EXPECT] = { "expect", PARAM_CHOICE, "non_decreasing", .choices = direction_name,
+                 .summary = "Of monotonic." },
 };
 
 enum { DEPTH, COMPOSITE_CASES, N_COMPOSE_KEYS };
@@ -54,7 +64,56 @@ static gboolean read_steps(const config_node *node, GPtrArray *steps, GError **e
     const int index = choose(node, "relation", relation_name, NULL, error);
     if (index >= 0)
         g_ptr_array_add(steps, (void *)all_tabular_relations[index]);
-    return index >= 0;
+    return index >= 0 && (all_tabular_relations[index]->role != ROLE_RULE ||
+                          FAIL_AT(node, error, "%s needs a column, as in {relation: %s, column: age}",
+                                  node->text, node->text));
+}
+
+/* An item's `relation`, which gets a copy of its own if it states a rule. */
+static gboolean read_relation(testing_settings *testing, const config_node *node, const param_value *values,
+                              GPtrArray *steps, GError **error)
+{
+    g_autofree char *name = g_ascii_strdown(values[RELATION].text, -1);
+    const tabular_relation *relation = tabular_relation_find(name);
+    const gboolean is_rule = relation && relation->role == ROLE_RULE,
+                   is_monotonic = is_rule && relation->tasks == FOR_PREDICTORS;
+    for (int key = COLUMN; key <= EXPECT; key++)
+        if (values[key].node && !(key == COLUMN ? is_rule : is_monotonic))
+            return FAIL_AT(values[key].node, error, "%s takes no %s", values[RELATION].text,
+                           item_keys[key].name);
+    if (!values[COLUMN].set)
+        return read_steps(values[RELATION].node, steps, error);
+    stated_rule *stated = g_new(stated_rule, 1);
+    *stated = (stated_rule){ *relation,
+                             { node, values[COLUMN].text, values[LABEL].text,
+                               !is_monotonic            ? 0
+                               : values[EXPECT].integer ? -1
+                                                        : 1 } };
+    stated->relation.rule = &stated->rule;
+    g_ptr_array_add(testing->rules, stated);
+    g_ptr_array_add(steps, &stated->relation);
+    return TRUE;
+}
+
+/* A step is a name, or a map if it states a rule. */
+static gboolean read_composite(testing_settings *testing, const config_node *list, GPtrArray *steps,
+                               GError **error)
+{
+    if (!node_expect_list(list, "compose", error))
+        return FALSE;
+    for (size_t i = 0; i < node_count(list); i++) {
+        const config_node *step = list->items[i];
+        param_value values[N_ITEM_KEYS];
+        if (!node_get(step, "relation")
+                ? !read_steps(step, steps, error)
+                : !node_check_keys(step,
+                                   (const char *const[]){ "relation", "column", "label", "expect", NULL },
+                                   "a step", error) ||
+                      !params_read(item_keys, step, NULL, "a step", values, error) ||
+                      !read_relation(testing, step, values, steps, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 static gboolean read_step_list(const config_node *list, const char *what, GPtrArray *steps, GError **error)
@@ -74,9 +133,11 @@ static gboolean check_steps(const config_node *node, const listed_relation *item
         return FAIL_AT(node, error, "a composite has more than the limit of %d steps", COMPOSE_MAX_STEPS);
     for (guint i = 0; item->steps->len > 1 && i < item->steps->len; i++) {
         const tabular_relation *step = item->steps->pdata[i];
-        if (!step->apply)
-            return FAIL_AT(node, error, "%s is a control, and cannot be a step of a composite",
-                           step->base.name);
+        if (!step->apply || step->role == ROLE_TRAIT)
+            return FAIL_AT(node, error, "%s is a %s, and cannot be a step of a composite", step->base.name,
+                           step->role == ROLE_TRAIT ? "trait"
+                           : step->base.control     ? "control"
+                                                    : "check with runs of its own");
     }
     const relation_def *first = item->steps->pdata[0];
     return item->steps->len > 1 || !first->control || !item->known_failure ||
@@ -85,7 +146,8 @@ static gboolean check_steps(const config_node *node, const listed_relation *item
                    first->control == CONTROL_REPEATS ? "seed the subject" : "list it under testing.skip");
 }
 
-static gboolean read_item(const config_node *node, listed_relation *item, GError **error)
+static gboolean read_item(testing_settings *testing, const config_node *node, listed_relation *item,
+                          GError **error)
 {
     if (node->kind == NODE_SCALAR)
         return read_steps(node, item->steps, error) && check_steps(node, item, NULL, error);
@@ -98,9 +160,11 @@ static gboolean read_item(const config_node *node, listed_relation *item, GError
     item->known_failure = values[KNOWN_FAILURE].text;
     item->n_cases = values[CASES].integer;
     if (values[REQUIRED].set)
-        item->required = values[REQUIRED].integer ? REQUIRED_YES : REQUIRED_NO;
-    if (!(values[RELATION].set ? read_steps(values[RELATION].node, item->steps, error)
-                               : read_step_list(values[COMPOSE].node, "compose", item->steps, error)))
+        item->required = values[REQUIRED].integer ? CHOSEN_YES : CHOSEN_NO;
+    if (values[SCORES].set)
+        item->scores = values[SCORES].integer ? CHOSEN_YES : CHOSEN_NO;
+    if (!(values[RELATION].set ? read_relation(testing, node, values, item->steps, error)
+                               : read_composite(testing, values[COMPOSE].node, item->steps, error)))
         return FALSE;
     if (!item->steps->len)
         return FAIL_AT(values[COMPOSE].node, error, "compose is empty; list its relations");
@@ -112,21 +176,42 @@ static void listed_relation_clear(void *item)
     g_ptr_array_unref(((listed_relation *)item)->steps);
 }
 
-static gboolean read_list(testing_settings *testing, const config_node *list, GError **error)
+static gboolean read_list(testing_settings *testing, const config_node *list, const char *what,
+                          GError **error)
 {
-    if (!node_expect_list(list, "testing.metamorphic", error))
+    if (!node_expect_list(list, what, error))
         return FALSE;
-    if (!list)
-        return TRUE;
-    if (!list->count)
+    if (list && !list->count && !testing->listed->len && testing->has_list)
         return FAIL_AT(list, error,
                        "this list is empty; name a relation, or remove the key to check them all");
-    g_array_set_size(testing->listed, node_count(list));
-    for (size_t i = 0; i < node_count(list); i++)
-        g_array_index(testing->listed, listed_relation, i).steps = g_ptr_array_new();
-    for (size_t i = 0; i < node_count(list); i++)
-        if (!read_item(list->items[i], &g_array_index(testing->listed, listed_relation, i), error))
+    for (size_t i = 0; i < node_count(list); i++) {
+        g_array_append_vals(testing->listed, &(listed_relation){ .steps = g_ptr_array_new() }, 1);
+        if (!read_item(testing, list->items[i],
+                       &g_array_index(testing->listed, listed_relation, testing->listed->len - 1), error))
             return FALSE;
+    }
+    return TRUE;
+}
+
+static const char *trait_name(size_t index)
+{
+    for (const tabular_relation *const *each = all_tabular_relations; *each; each++)
+        if ((*each)->role == ROLE_TRAIT && index-- == 0)
+            return (*each)->base.name;
+    return NULL;
+}
+
+static gboolean read_traits(testing_settings *testing, const config_node *list, GError **error)
+{
+    if (!node_expect_list(list, "testing.traits", error))
+        return FALSE;
+    testing->traits = list ? g_ptr_array_new() : NULL;
+    for (size_t i = 0; i < node_count(list); i++) {
+        const int index = choose(list->items[i], "trait", trait_name, NULL, error);
+        if (index < 0)
+            return FALSE;
+        g_ptr_array_add(testing->traits, (void *)tabular_relation_find(trait_name(index)));
+    }
     return TRUE;
 }
 
@@ -134,7 +219,7 @@ static gboolean read_require(testing_settings *testing, const config_node *list,
 {
     if (!read_step_list(list, "testing.require", testing->required, error))
         return FALSE;
-    return !list || !testing->listed->len ||
+    return !list || !testing->has_list ||
            FAIL_AT(list, error, "require is for the default relations; in a list, write 'required: true'");
 }
 
@@ -153,12 +238,30 @@ gboolean testing_settings_read(testing_settings *testing, const config_node *nod
 {
     testing->listed = g_array_new(FALSE, TRUE, sizeof(listed_relation));
     testing->required = g_ptr_array_new();
+    testing->rules = g_ptr_array_new_with_free_func(g_free);
+    testing->has_list = node_get(node, "metamorphic") != NULL;
+    const config_node *thorough = node_get(node, "thorough");
     g_array_set_clear_func(testing->listed, listed_relation_clear);
-    return node_check_keys(node, (const char *const[]){ "metamorphic", "compose", "require", "skip", NULL },
+    return node_check_keys(node,
+                           (const char *const[]){ "metamorphic", "compose", "require", "skip", "extra",
+                                                  "traits", "thorough", NULL },
                            "testing", error) &&
-           read_list(testing, node_get(node, "metamorphic"), error) &&
+           read_list(testing, node_get(node, "metamorphic"), "testing.metamorphic", error) &&
+           read_list(testing, node_get(node, "extra"), "testing.extra", error) &&
+           read_traits(testing, node_get(node, "traits"), error) &&
+           (!thorough || node_to_bool(thorough, &testing->is_thorough) ||
+            FAIL_AT(thorough, error, "thorough must be true or false")) &&
            read_require(testing, node_get(node, "require"), error) &&
            read_compose(testing, node_get(node, "compose"), error);
+}
+
+gboolean testing_settings_check_rules(const testing_settings *testing, const data_table *table,
+                                      task_kind task, GError **error)
+{
+    for (guint i = 0; i < testing->rules->len; i++)
+        if (!domain_rule_check(&((const stated_rule *)testing->rules->pdata[i])->rule, table, task, error))
+            return FALSE;
+    return TRUE;
 }
 
 static json_t *relation_schema(void)
@@ -171,7 +274,10 @@ json_t *testing_settings_schema(void)
 {
     json_t *map = schema_map(NULL), *item = schema_map(item_keys);
     schema_set(item, "relation", relation_schema());
-    schema_set(item, "compose", schema_list(relation_schema()));
+    schema_set(item, "compose", schema_list(schema_either(relation_schema(), schema_of_type("object"))));
+    schema_set(map, "extra", schema_list(schema_either(relation_schema(), json_deep_copy(item))));
+    schema_set(map, "traits", schema_list(schema_choice(trait_name)));
+    schema_set(map, "thorough", schema_of_type("boolean"));
     schema_set(map, "metamorphic", schema_list(schema_either(relation_schema(), item)));
     schema_set(map, "compose", schema_map(compose_keys));
     schema_set(map, "require", schema_list(relation_schema()));

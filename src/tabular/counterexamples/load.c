@@ -60,13 +60,16 @@ static gboolean read_side(const char *folder, const char *path, const json_t *js
     if (!train->n_rows || !test->n_rows)
         return DAMAGED(error, train->n_rows ? test_path : train_path, "it has no rows");
     for (size_t row = 0; row < train->n_rows; row++)
-        if (train->labels[row] == TABLE_NO_LABEL)
+        if (!*train->classes[0])
+            train->labels[row] = 0;
+        else if (train->labels[row] == TABLE_NO_LABEL)
             return DAMAGED(error, train_path, "a row has no label");
     for (size_t column = 0; column < train->n_columns; column++)
         if (test->columns[column].n_values != train->columns[column].n_values)
             return DAMAGED(error, test_path, "it holds a value that case.json does not list");
     *out = problem_new(g_steal_pointer(&train), g_steal_pointer(&test));
     (*out)->labels_as_text = json_is_true(json_object_get(side, "labels_as_text"));
+    (*out)->usage = json_string_value(json_object_get(side, "usage"));
     const json_t *ids = json_object_get(side, "train_ids");
     (*out)->has_train_ids = json_array_size(ids) == (*out)->train->n_rows;
     for (size_t row = 0; (*out)->has_train_ids && row < json_array_size(ids); row++)
@@ -121,6 +124,31 @@ static gboolean read_subject(saved_pair *pair, const counterexample *saved, GErr
     return pair->spec != NULL;
 }
 
+/* A case without these keys compares a classifier's labels. */
+static gboolean read_comparison(saved_pair *pair, const json_t *json)
+{
+    const char *task = task_name(TASK_CLASSIFICATION);
+    pair_options *options = &pair->options;
+    problem *followup = pair->followup;
+    int columns[2] = { 0 };
+    if (json_unpack((json_t *)json, "{s?s,s?b,s?{sb,sb,sb,si,si,si}}", "task", &task, "default_suite",
+                    &pair->spec->is_default_suite, "comparison", "scores", &options->with_scores,
+                    "within_noise", &options->within_noise, "one_model", &options->reuses_model, "direction",
+                    &followup->direction, "source_column", &columns[SOURCE], "followup_column",
+                    &columns[FOLLOWUP]))
+        return FALSE;
+    options->saved = pair;
+    pair->spec->task = pair->source->task = followup->task = task_find(task);
+    followup->source_watched = columns[SOURCE];
+    followup->watched = columns[FOLLOWUP];
+    const gboolean has_classes = followup->task == TASK_CLASSIFICATION;
+    return followup->task != TASK_UNKNOWN && abs(followup->direction) <= 1 &&
+           followup->source_watched < (has_classes ? pair->source->train->n_classes : 1) &&
+           followup->watched < (has_classes ? followup->train->n_classes : 1) &&
+           (followup->task != TASK_REGRESSION || subject_is_trained(pair->spec) ||
+            labels_are_numbers(followup->train));
+}
+
 saved_pair *saved_pair_load(const counterexample *saved, GError **error)
 {
     g_autoptr(saved_pair) pair = g_new(saved_pair, 1);
@@ -129,6 +157,8 @@ saved_pair *saved_pair_load(const counterexample *saved, GError **error)
         read_subject(pair, saved, error) &&
         read_side(saved->folder, saved->path, saved->json, "source", &pair->source, error) &&
         read_side(saved->folder, saved->path, saved->json, "followup", &pair->followup, error) &&
+        (read_comparison(pair, saved->json) ||
+         DAMAGED(error, saved->path, "its task or comparison is wrong")) &&
         (read_expectations(pair) ||
          DAMAGED(error, saved->path, "what it expects does not fit the test rows"));
     return is_whole ? g_steal_pointer(&pair) : NULL;
@@ -153,6 +183,10 @@ problem *saved_pair_followup(const saved_pair *saved, answers source)
         test_row *about = &followup->rows[row];
         const uint32_t answer = source.labels[about->source_row];
         const json_t *labels = json_object_get(json_array_get(rows, row), "label_for_source_label");
+        if (followup->task != TASK_CLASSIFICATION) {
+            about->expected = json_object_size(labels) ? answer : ROW_UNCHECKED;
+            continue;
+        }
         /* A row that must get one label whatever its source gets does not rest on the source. */
         uint32_t only = find_class(
             followup->train, json_string_value(json_object_get(labels, saved->source->train->classes[0])));

@@ -17,9 +17,10 @@ typedef struct {
 
 static void add_saved_runs(test_case *pair)
 {
-    const saved_pair *saved = pair->check->settings;
+    const saved_pair *saved = options_of(pair)->saved;
     if (pair->n_runs == 0) {
         problem *source = problem_copy(saved->source);
+        source->model = MODEL_KEEP;
         source->screen = &((const tabular_context *)pair->plan->context)->required->screen;
         test_case_add_run(pair, (subject_run){ .input = &source->input, .owns_input = TRUE });
     } else if (pair->n_runs == 1 && pair->runs[SOURCE].output) {
@@ -29,7 +30,7 @@ static void add_saved_runs(test_case *pair)
 
 static void show_saved_pair(const test_case *pair, outcome *result)
 {
-    const json_t *steps = json_object_get(((const saved_pair *)pair->check->settings)->json, "steps");
+    const json_t *steps = json_object_get(((const saved_pair *)options_of(pair)->saved)->json, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (json_is_string(json_array_get(steps, i)))
             g_string_append_printf(result->display, "%s\n", json_string_value(json_array_get(steps, i)));
@@ -63,7 +64,7 @@ static void add_check(tabular_replay *self)
         replay_add_check(&self->base, (const relation_def *const *)relations->pdata, relations->len);
     added->method = &saved_pairs;
     added->base = &self->pair->source->input;
-    added->settings = self->pair;
+    added->settings = &self->pair->options;
 }
 
 static void describe(const suite *base, GString *out)
@@ -85,10 +86,10 @@ static findings *test(const suite *base, const test_options *options, GError **e
     }
     running->base.capabilities |= SUBJECT_TAKES_TEXT_LABELS; /* It did when the case was saved. */
     g_autoptr(requirements) required =
-        start_error
-            ? NULL
-            : requirements_for(saved->profile, &running->traits,
-                               subject_can(&running->base, SUBJECT_GIVES_SCORES), saved->source->train);
+        start_error ? NULL
+                    : requirements_for(saved->profile, &running->traits,
+                                       subject_can(&running->base, SUBJECT_GIVES_SCORES),
+                                       saved->source->train, saved->spec);
     const gboolean is_rerun = check_list_find_control(self->base.checks, CONTROL_REPEATS) != NULL;
     return replay_run(&self->base, &running->base, start_error, &(tabular_context){ .required = required },
                       is_rerun ? RERUNS : 1, error);

@@ -4,10 +4,13 @@
 
 static json_t *answers_to_json(const problem *side, const subject_run *run)
 {
-    if (!run->output)
+    if (!run->output || side->task == TASK_TRANSFORM)
         return json_null();
     json_t *list = json_array();
-    for (size_t row = 0; row < side->test->n_rows; row++) {
+    for (size_t row = 0; side->task == TASK_REGRESSION && row < side->test->n_rows; row++)
+        json_array_append_new(list,
+                              json_from_double(score_at(scores_of(run->output, side->test->n_rows), row, 0)));
+    for (size_t row = 0; side->task == TASK_CLASSIFICATION && row < side->test->n_rows; row++) {
         const uint32_t label = answers_of(run->output).labels[row];
         json_array_append_new(list,
                               json_from_text(label == LABEL_ABSTAINED ? NULL : side->train->classes[label]));
@@ -27,9 +30,9 @@ static json_t *side_to_json(const problem *side, const subject_run *run)
     json_t *ids = json_array();
     for (size_t row = 0; row < train->n_rows; row++)
         json_array_append_new(ids, json_integer(side->train_ids[row]));
-    return json_pack("{so,so,so,sb,so,so}", "classes", json_from_texts(train->classes, train->n_classes),
+    return json_pack("{so,so,so,sb,so,so,ss*}", "classes", json_from_texts(train->classes, train->n_classes),
                      "nominal_values", values, "weights", weights, "labels_as_text", side->labels_as_text,
-                     "predicted", answers_to_json(side, run), "train_ids", ids);
+                     "predicted", answers_to_json(side, run), "train_ids", ids, "usage", side->usage);
 }
 
 /* For each follow-up test row, what it must get for each answer that its source row may get. A mended
@@ -44,7 +47,8 @@ static json_t *expectations_to_json(const test_case *failure)
                                               "label_for_source_label"));
     g_autofree uint32_t *labels = g_new0(uint32_t, source->test->n_rows);
     g_autofree uint32_t *no_ties = g_new0(uint32_t, source->test->n_rows);
-    for (uint32_t label = 0; label < source->train->n_classes; label++) {
+    for (uint32_t label = 0; label < (source->task == TASK_CLASSIFICATION ? source->train->n_classes : 1);
+         label++) {
         for (size_t row = 0; row < source->test->n_rows; row++)
             labels[row] = label;
         g_autoptr(problem) supposed = pair_rebuild(failure, (answers){ labels, no_ties }, NULL);
@@ -61,7 +65,7 @@ static gboolean write_side(const char *folder, const char *prefix, const problem
 {
     g_autofree char *train = g_strdup_printf("%s/%s_train.csv", folder, prefix);
     g_autofree char *test = g_strdup_printf("%s/%s_test.csv", folder, prefix);
-    return table_write_csv(train, side->train, TRUE, error) &&
+    return table_write_csv(train, side->train, *side->train->classes[0] != 0, error) &&
            table_write_csv(test, side->test, FALSE, error);
 }
 
@@ -80,5 +84,12 @@ gboolean save_pair(const test_case *failure, const char *folder, json_t *descrip
                                settings->timeout, "source", side_to_json(source, &failure->runs[SOURCE]),
                                "followup", side_to_json(followup, &failure->runs[FOLLOWUP]), "expected",
                                expectations_to_json(failure)));
+    const pair_options *options = options_of(failure);
+    json_object_update_new(
+        description, json_pack("{ss,sb,s{sb,sb,sb,si,si,si}}", "task", task_name(source->task),
+                               "default_suite", settings->spec->is_default_suite, "comparison", "scores",
+                               options->with_scores, "within_noise", options->within_noise, "one_model",
+                               options->reuses_model, "direction", followup->direction, "source_column",
+                               followup->source_watched, "followup_column", followup->watched));
     return write_side(folder, "source", source, error) && write_side(folder, "followup", followup, error);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/counterexample.h"
-#include "tabular/config/settings.h"
+#include "tabular/cases/pair.h"
 
 gboolean save_pair(const test_case *failure, const char *folder, json_t *description, GError **error);
 
@@ -13,6 +13,7 @@ typedef struct {
     learner_spec *spec;
     const profile_def *profile;
     problem *source, *followup;
+    pair_options options;
 } saved_pair;
 
 /* `saved` must outlive it. */

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/text_table.h"
-#include "tabular/cases/pair.h"
+#include "tabular/cases/answer_text.h"
 
-enum { MOST_ROWS_SHOWN = 20, MOST_COLUMNS_SHOWN = 12, MOST_ROWS_DRAWN = 200, MOST_COLUMNS_DRAWN = 200 };
+enum { MOST_ROWS_SHOWN = 20, MOST_COLUMNS_SHOWN = 16, MOST_ROWS_DRAWN = 200, MOST_COLUMNS_DRAWN = 200 };
 
 char **pair_tell_steps(const test_case *pair)
 {
@@ -42,32 +42,39 @@ static json_t *training_row_to_json(const problem *side, size_t row)
     return json_pack("{ss,so}", "role", "train", "cells", cells);
 }
 
-static json_t *test_row_to_json(const problem *side, const subject_run *run, const GArray *violating,
-                                size_t row)
+static json_t *test_row_to_json(const test_case *pair, size_t side, size_t row)
 {
-    const uint32_t label = run->output ? answers_of(run->output).labels[row] : LABEL_ABSTAINED;
-    const char *answer = !run->output               ? "(no answer)"
-                         : label == LABEL_ABSTAINED ? "?"
-                                                    : side->train->classes[label];
-    json_t *json = json_pack("{ss,so,so}", "role", "test", "cells", cells_to_json(side->test, row), "answer",
-                             json_from_text(answer));
+    const GArray *violating = side == FOLLOWUP ? pair->state : NULL;
+    g_autofree char *answer = answer_text(pair, side, row);
+    json_t *json =
+        json_pack("{ss,so,so}", "role", "test", "cells", cells_to_json(pair_input(pair, side)->test, row),
+                  "answer", json_from_text(answer));
     for (guint i = 0; violating && i < violating->len; i++)
-        if (g_array_index(violating, uint32_t, i) == row)
-            json_object_set_new(json, "expected",
-                                json_from_text(side->train->classes[side->rows[row].expected]));
+        if (g_array_index(violating, uint32_t, i) == row) {
+            g_autofree char *expected = expected_text(pair, row);
+            json_object_set_new(json, "expected", json_from_text(expected));
+        }
     return json;
 }
 
-static json_t *side_to_json(const problem *side, const subject_run *run, const GArray *violating)
+static size_t count_shown_training_rows(const test_case *pair, size_t side)
 {
+    const size_t n_rows = pair_input(pair, side)->train->n_rows;
+    const gboolean matter_little = pair_keeps_training(pair) && 2 * n_rows > MOST_ROWS_SHOWN;
+    return matter_little || subject_can(pair->plan->subject, SUBJECT_IS_TRAINED) ? 0 : n_rows;
+}
+
+static json_t *side_to_json(const test_case *pair, size_t index)
+{
+    const problem *side = pair_input(pair, index);
     json_t *columns = json_array(), *rows = json_array();
     for (size_t column = 0; column < side->train->n_columns; column++)
         json_array_append_new(columns, json_from_text(side->train->columns[column].name));
     json_array_append_new(columns, json_from_text(side->train->label_name));
-    for (size_t row = 0; row < side->train->n_rows; row++)
+    for (size_t row = 0; row < count_shown_training_rows(pair, index); row++)
         json_array_append_new(rows, training_row_to_json(side, row));
     for (size_t row = 0; row < side->test->n_rows; row++)
-        json_array_append_new(rows, test_row_to_json(side, run, violating, row));
+        json_array_append_new(rows, test_row_to_json(pair, index, row));
     return json_pack("{so,so}", "columns", columns, "rows", rows);
 }
 
@@ -98,14 +105,14 @@ static void add_row(text_table *grid, const json_t *side, size_t index, size_t e
 void show_runs(const test_case *pair, outcome *result)
 {
     const problem *source = pair_input(pair, SOURCE), *followup = pair_input(pair, FOLLOWUP);
-    const size_t n_left = source->train->n_rows, n_right = followup->train->n_rows,
-                 n_train = MAX(n_left, n_right);
+    const size_t n_left = count_shown_training_rows(pair, SOURCE),
+                 n_right = count_shown_training_rows(pair, FOLLOWUP), n_train = MAX(n_left, n_right);
     const size_t n_rows = n_train + MAX(source->test->n_rows, followup->test->n_rows);
     const size_t n_columns = source->train->n_columns + followup->train->n_columns;
     if (n_rows > MOST_ROWS_DRAWN || n_columns > MOST_COLUMNS_DRAWN)
         return;
-    json_t *left = side_to_json(source, &pair->runs[SOURCE], NULL);
-    json_t *right = side_to_json(followup, &pair->runs[FOLLOWUP], pair->state);
+    json_t *left = side_to_json(pair, SOURCE);
+    json_t *right = side_to_json(pair, FOLLOWUP);
     json_object_update_new(result->figure,
                            json_pack("{so,so,so}", "story", json_from_text(result->display->str), "source",
                                      left, "followup", right));

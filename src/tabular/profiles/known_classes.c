@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "tabular/profiles/pipeline_steps.h"
+
 #define SKLEARN_TREE "sklearn.tree.DecisionTreeClassifier"
 #define SKLEARN_FORESTS "sklearn.ensemble.RandomForestClassifier sklearn.ensemble.ExtraTreesClassifier"
 #define SKLEARN_BOOSTING "sklearn.ensemble.GradientBoostingClassifier"
@@ -104,16 +106,6 @@ static const struct {
     "enable_categorical booster boosting_type data_sample_strategy tree_method subsample colsample_* " \
     "*_fraction scale_pos_weight is_unbalance class_weight monotone_constraints"
 
-/* The words are separated by spaces, and may hold the wildcard '*'. */
-static gboolean is_among(const char *text, const char *words)
-{
-    g_auto(GStrv) patterns = g_strsplit(words, " ", -1);
-    for (char **pattern = patterns; text && *pattern; pattern++)
-        if (g_pattern_match_simple(*pattern, text))
-            return TRUE;
-    return FALSE;
-}
-
 /* An estimator's parameter, or the word after a Weka option such as "-K", as text. NULL if there is none. */
 static char *setting_text(const learner_traits *traits, const char *name)
 {
@@ -133,7 +125,7 @@ static char *setting_text(const learner_traits *traits, const char *name)
 static gboolean setting_is(const learner_traits *traits, const char *name, const char *values)
 {
     g_autofree char *text = setting_text(traits, name);
-    return is_among(text, values);
+    return name_is_among(text, values);
 }
 
 static double setting_number(const learner_traits *traits, const char *name)
@@ -145,10 +137,10 @@ static double setting_number(const learner_traits *traits, const char *name)
 /* NULL for a class that we do not know. */
 static const profile_def *known_class_profile(const learner_traits *traits, const data_table *table)
 {
-    if (is_among(traits->class_name, WEKA_BAYES) && count_nominal(table))
+    if (name_is_among(traits->class_name, WEKA_BAYES) && count_nominal(table))
         return profile_find("categorical_nb");
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        if (!traits->has_earlier_steps && is_among(traits->class_name, families[i].classes))
+        if (name_is_among(traits->class_name, families[i].classes))
             return profile_find(families[i].profile);
     return NULL;
 }
@@ -160,7 +152,7 @@ static void fit_neighbor_screen(tie_screen *screen, const learner_traits *traits
         const double k = setting_number(traits, names[i]);
         screen->neighbors = k >= 1 && k <= G_MAXINT ? (unsigned)k : 0;
     }
-    screen->normalized = is_among(traits->class_name, WEKA_KNN);
+    screen->normalized = name_is_among(traits->class_name, WEKA_KNN);
     if (setting_is(traits, "metric", "manhattan cityblock l1"))
         screen->power = 1;
     else if (setting_is(traits, "metric", "chebyshev infinity"))
@@ -174,7 +166,7 @@ static gboolean has_unsafe_value(const learner_traits *traits, const char *setti
     g_auto(GStrv) names = g_strsplit(settings, " ", -1);
     for (char **name = names; *name; name++) {
         g_autofree char *value = setting_text(traits, *name);
-        if (value && !is_among(value, safe))
+        if (value && !name_is_among(value, safe))
             return TRUE;
     }
     return FALSE;
@@ -186,7 +178,7 @@ static gboolean settings_name_classes(const learner_traits *traits)
     const char *name;
     const json_t *value;
     json_object_foreach ((json_t *)traits->settings, name, value)
-        if (g_str_has_suffix(name, "class_weight") && is_among(json_string_value(value), "{*"))
+        if (g_str_has_suffix(name, "class_weight") && name_is_among(json_string_value(value), "{*"))
             return TRUE;
     return FALSE;
 }
@@ -194,8 +186,8 @@ static gboolean settings_name_classes(const learner_traits *traits)
 static gboolean has_unknown_setting(const learner_traits *traits)
 {
     for (size_t i = 0; i < json_array_size(traits->changed_settings); i++)
-        if (!is_among(json_string_value(json_array_get(traits->changed_settings, i)),
-                      KNOWN_BOOSTING_SETTINGS))
+        if (!name_is_among(json_string_value(json_array_get(traits->changed_settings, i)),
+                           KNOWN_BOOSTING_SETTINGS))
             return TRUE;
     return FALSE;
 }
@@ -203,7 +195,8 @@ static gboolean has_unknown_setting(const learner_traits *traits)
 static void apply_caveats(requirements *required, const learner_traits *traits, const data_table *table)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(caveats); i++) {
-        if (!is_among(traits->class_name, caveats[i].classes) || table->n_rows <= caveats[i].more_rows_than ||
+        if (!name_is_among(traits->class_name, caveats[i].classes) ||
+            table->n_rows <= caveats[i].more_rows_than ||
             (caveats[i].settings && !has_unsafe_value(traits, caveats[i].settings, caveats[i].safe)) ||
             (caveats[i].harmless_kernel && setting_is(traits, "kernel", caveats[i].harmless_kernel)))
             continue;
@@ -213,7 +206,7 @@ static void apply_caveats(requirements *required, const learner_traits *traits, 
             requirements_waive_all_but(required, caveats[i].kept ? caveats[i].kept : ANY_LEARNER,
                                        caveats[i].reason);
     }
-    if (is_among(traits->class_name, XGBOOST " " LIGHTGBM) && has_unknown_setting(traits))
+    if (name_is_among(traits->class_name, XGBOOST " " LIGHTGBM) && has_unknown_setting(traits))
         requirements_waive_all_but(required, ANY_LEARNER,
                                    "it has a setting whose effect Instar does not know");
 }
@@ -224,7 +217,7 @@ static void apply_settings(requirements *required, const learner_traits *traits,
     if (settings_name_classes(traits))
         requirements_leave_out(required, LABELS);
     /* These kernels do not keep them anyway, and their solver takes hours on large numbers. */
-    if (is_among(traits->class_name, "sklearn.svm.*") && setting_is(traits, "kernel", "linear poly"))
+    if (name_is_among(traits->class_name, "sklearn.svm.*") && setting_is(traits, "kernel", "linear poly"))
         requirements_leave_out(required, UNITS);
     if (!required->profile)
         return;
@@ -236,15 +229,27 @@ static void apply_settings(requirements *required, const learner_traits *traits,
 }
 
 requirements *requirements_for(const profile_def *chosen, const learner_traits *traits, gboolean has_scores,
-                               const data_table *table)
+                               const data_table *table, const learner_spec *spec)
 {
-    /* Earlier steps of a pipeline may break what its last one keeps. */
+    const gboolean has_classes = traits->task == TASK_CLASSIFICATION;
     const profile_def *profile =
-        chosen || traits->has_earlier_steps ? chosen : known_class_profile(traits, table);
+        chosen || traits->has_earlier_steps || !has_classes ? chosen : known_class_profile(traits, table);
+    /* A list of relations is required as it stands of a learner without a profile, so it gets none this way.
+     */
+    learner_traits final;
+    const gboolean is_inferred = !profile && has_classes && spec->is_default_suite &&
+                                 steps_find_final(traits, &final) &&
+                                 (profile = known_class_profile(&final, table));
     requirements *required = requirements_new(profile, has_scores);
+    required->is_inferred = is_inferred;
+    if (is_inferred) {
+        steps_waive_broken(required, traits);
+        apply_settings(required, &final, table);
+    }
     required->needs_filling = traits->needs_filling;
     /* The screen would measure distances before those steps. The adapter finds such ties itself. */
-    if (traits->has_earlier_steps && required->screen.mark == screen_knn)
+    if (!has_classes || ((traits->has_earlier_steps || is_inferred) && required->screen.mark == screen_knn &&
+                         json_array_size(traits->steps) > 1))
         required->screen.mark = NULL;
     apply_settings(required, traits, table);
     if (profile && count_nominal(table) && !required->screen.normalized)

@@ -64,3 +64,12 @@ gboolean relation_is_among(const char *name, relation_names names)
             return TRUE;
     return FALSE;
 }
+
+gboolean name_is_among(const char *name, const char *patterns)
+{
+    g_auto(GStrv) words = g_strsplit(patterns, " ", -1);
+    for (char **pattern = words; name && *pattern; pattern++)
+        if (g_pattern_match_simple(*pattern, name))
+            return TRUE;
+    return FALSE;
+}

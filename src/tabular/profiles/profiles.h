@@ -6,7 +6,7 @@
 /* Names of relations, each after a space, so that lists join by standing side by side. NULL is none. */
 typedef const char *relation_names;
 
-#define ANY_LEARNER " rerun test_subset learns"
+#define ANY_LEARNER " rerun test_subset"
 #define LABELS " permute_labels rename_labels"
 #define COLUMN_ORDER " permute_attributes rename_values"
 #define ANY_ORDER ANY_LEARNER LABELS COLUMN_ORDER " shuffle_rows"
@@ -16,6 +16,9 @@ typedef const char *relation_names;
 #define OTHER_CLASSES " duplicate_to_new_classes remove_class"
 
 gboolean relation_is_among(const char *name, relation_names names);
+
+/* The patterns are separated by spaces, and may hold the wildcard '*'. `name` may be NULL. */
+gboolean name_is_among(const char *name, const char *patterns);
 
 typedef struct {
     const char *name;

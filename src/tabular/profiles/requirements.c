@@ -53,7 +53,8 @@ void requirements_free(requirements *self)
 
 const char *requirements_why_advisory(const requirements *self, const relation_def *relation)
 {
-    for (guint i = 0; i < self->waivers->len; i++) {
+    for (guint i = 0; ((const tabular_relation *)relation)->role == ROLE_BY_PROFILE && i < self->waivers->len;
+         i++) {
         const waiver *each = &g_array_index(self->waivers, waiver, i);
         if (relation_is_among(relation->name, each->relations) != each->is_inverted)
             return each->reason;

@@ -28,6 +28,11 @@ const tabular_relation relation_add_constant_attribute = {
     .base.name = "add_constant_attribute",
     .base.alias = "MR-1",
     .base.summary = "Insert a column that holds one value.",
+    .base.meaning = "A column that says nothing changes the model.",
+    .base.usual_cause = "a division by a variance of zero, or columns that are taken by position",
     .base.method = &label_pairs,
+    .tasks = FOR_PREDICTORS,
+    .theme = THEME_UNITS,
+    .adds_column = TRUE,
     .apply = apply,
 };

@@ -21,8 +21,12 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_add_informative_attribute = {
     .base.name = "add_informative_attribute",
     .base.summary = "Add a column that points every test row to one class; its rows must stay.",
+    .base.meaning = "More evidence for a class takes rows away from it.",
+    .base.usual_cause = "a score with the wrong sign, or a column whose size swamps the others",
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
+    .theme = THEME_UNITS,
+    .adds_column = TRUE,
     .apply = apply,
 };

@@ -54,7 +54,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_affine = {
     .base.name = "affine",
     .base.summary = "Map each numeric column by its own x -> a*x + b, with a > 0.",
+    .base.meaning = "The model depends on a column's unit or origin.",
+    .base.usual_cause = "columns that are not standardized, or a fixed threshold or epsilon",
     .base.method = &label_pairs,
     .needs_numeric = TRUE,
+    .tasks = FOR_PREDICTORS,
+    .theme = THEME_UNITS,
     .apply = apply,
 };

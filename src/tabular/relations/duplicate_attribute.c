@@ -17,6 +17,12 @@ const tabular_relation relation_duplicate_attribute = {
     .base.name = "duplicate_attribute",
     .base.alias = "MR-3",
     .base.summary = "Append a copy of a column.",
+    .base.meaning = "A copy of a column changes the model.",
+    .base.usual_cause =
+        "a learner that counts each column as evidence, or a loop that treats the last one otherwise",
     .base.method = &label_pairs,
+    .tasks = FOR_PREDICTORS,
+    .theme = THEME_UNITS,
+    .adds_column = TRUE,
     .apply = apply,
 };

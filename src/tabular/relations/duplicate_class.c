@@ -16,8 +16,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_duplicate_class = {
     .base.name = "duplicate_class",
     .base.summary = "Give the rows of one class twice; rows predicted as it must stay.",
+    .base.meaning = "More rows of a class take test rows away from it.",
+    .base.usual_cause = "an inverted prior, or classes that are balanced",
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

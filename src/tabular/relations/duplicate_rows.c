@@ -12,6 +12,10 @@ static const char *apply(problem *state, G_GNUC_UNUSED relation_step *step)
 const tabular_relation relation_duplicate_rows = {
     .base.name = "duplicate_rows",
     .base.summary = "Give every training row twice.",
+    .base.meaning = "The model depends on the number of rows, and not only on their shares.",
+    .base.usual_cause = "a penalty, smoothing or least count that does not grow with the rows",
     .base.method = &label_pairs,
+    .tasks = FOR_ALL_TASKS,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

@@ -19,8 +19,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_duplicate_to_new_classes = {
     .base.name = "duplicate_to_new_classes",
     .base.summary = "Copy every class but one under a new label; rows predicted as that one must stay.",
+    .base.meaning = "Copies of the other classes take rows away from this one.",
+    .base.usual_cause = "a prior or scale that is shared between the classes",
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

@@ -1,5 +1,7 @@
 #include "tabular/relations/edits.h"
 
+#include <string.h>
+
 void check_only(problem *state, uint32_t label, gboolean wanted)
 {
     for (test_row *row = state->rows; row < state->rows + state->test->n_rows; row++)
@@ -56,4 +58,53 @@ double *ensure_weights(problem *state)
             state->weights[row] = 1;
     }
     return state->weights;
+}
+
+const char *use_model(problem *state, const char *usage)
+{
+    if (state->usage)
+        return "a model cannot be put to two uses in one run";
+    state->usage = usage;
+    return NULL;
+}
+
+/* Its name sorts first, where it shifts every code that is given by sorting. */
+const char *give_new_category(problem *state, relation_step *step)
+{
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t column = 0; column < state->train->n_columns; column++)
+        if (column_content_of(&state->train->columns[column]) == COLUMN_CATEGORIES)
+            g_array_append_val(columns, column);
+    if (!columns->len)
+        return "it needs a column of categories";
+    TELL(state, "give some test rows a new");
+    for (size_t i = step->variant % MIN(columns->len, 2); i < columns->len; i += 2) {
+        const size_t index = g_array_index(columns, size_t, i);
+        table_column *column = &state->train->columns[index];
+        const char **values = table_keep(state->train, g_new(const char *, column->n_values + 1));
+        memcpy(values, column->values, column->n_values * sizeof *values);
+        values[column->n_values++] = "(never seen)";
+        column->values = values;
+        state->test->columns[index] = *column;
+        for (size_t row = 0; row < state->test->n_rows; row++)
+            if (draw_share(step, state->rows[row].id) < 0.2) {
+                table_row(state->test, row)[index] = (double)column->n_values - 1;
+                state->rows[row].expected = ROW_UNCHECKED;
+            }
+        TELL(state, "%s '%s'", i < 2 ? "" : " and", column->name);
+    }
+    return use_model(state, USAGE_NEW_VALUES);
+}
+
+gboolean find_rule_column(const problem *state, const relation_step *step, size_t *column)
+{
+    return (*column = domain_rule_column(step_relation(step)->rule, state->train)) < state->train->n_columns;
+}
+
+void change_test_cell(problem *state, size_t row, size_t column, double value)
+{
+    double *cell = &table_row(state->test, row)[column];
+    if (*cell == value || isnan(value))
+        state->rows[row].expected = ROW_UNCHECKED;
+    *cell = value;
 }

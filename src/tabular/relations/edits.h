@@ -1,6 +1,8 @@
 /* Changes that several relations make. */
 #pragma once
 
+#include <math.h>
+
 #include "tabular/relations/draws.h"
 
 /* Leaves checked only the test rows that are expected to have `label`, or with `wanted` FALSE, another. */
@@ -21,3 +23,14 @@ void map_column(problem *state, size_t column, double factor, double offset);
 
 /* The weights, made all ones if there were none. */
 double *ensure_weights(problem *state);
+
+/* Has the follow-up put its model to that use. NULL, or why it cannot. */
+const char *use_model(problem *state, const char *usage);
+
+/* Gives every fifth test row a category that no training row has, and leaves only the others checked. */
+const char *give_new_category(problem *state, relation_step *step);
+
+gboolean find_rule_column(const problem *state, const relation_step *step, size_t *column);
+
+/* A row that this leaves as it was could show nothing, and is no longer checked. */
+void change_test_cell(problem *state, size_t row, size_t column, double value);

@@ -41,9 +41,12 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_label_attribute = {
     .base.name = "label_attribute",
     .base.summary = "Add a column that gives the label away; predictions must follow it.",
+    .base.meaning = "The model ignores a column that gives the label away.",
+    .base.usual_cause = "a wrong measure of gain, or a loop that skips a column",
     .base.method = &label_pairs,
     .min_classes = 2,
     .dictates_labels = TRUE,
     .needs_profile = TRUE,
+    .adds_column = TRUE,
     .apply = apply,
 };

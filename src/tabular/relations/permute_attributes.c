@@ -36,7 +36,11 @@ const tabular_relation relation_permute_attributes = {
     .base.name = "permute_attributes",
     .base.alias = "MR-2",
     .base.summary = "Swap two columns, or reorder them all.",
+    .base.meaning = "The model depends on the order of the columns.",
+    .base.usual_cause = "a loop that skips a column, or columns that are taken by position",
     .base.method = &label_pairs,
     .min_columns = 2,
+    .tasks = FOR_PREDICTORS,
+    .keeps_scores = TRUE,
     .apply = apply,
 };

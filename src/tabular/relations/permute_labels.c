@@ -11,6 +11,7 @@ static const char *apply(problem *state, relation_step *step)
     for (test_row *row = state->rows; row < state->rows + state->test->n_rows; row++)
         if (row_is_checked(row))
             row->expected = image[row->expected];
+    state->watched = image[state->watched];
     TELL(state, "relabel");
     for (size_t label = 0, n_told = 0; label < train->n_classes; label++)
         if (image[label] != label)
@@ -23,7 +24,10 @@ const tabular_relation relation_permute_labels = {
     .base.name = "permute_labels",
     .base.alias = "MR-4",
     .base.summary = "Exchange the labels of classes; predictions must follow.",
+    .base.meaning = "The model favours a class for its label.",
+    .base.usual_cause = "labels encoded in one order and decoded in another, or class costs",
     .base.method = &label_pairs,
     .min_classes = 2,
+    .keeps_scores = TRUE,
     .apply = apply,
 };

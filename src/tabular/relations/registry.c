@@ -23,7 +23,35 @@
     ROW(relation_label_attribute) \
     ROW(relation_weights_as_repeats) \
     ROW(relation_zero_weight) \
-    ROW(relation_learns_table)
+    ROW(relation_predict_twice) \
+    ROW(relation_batch) \
+    ROW(relation_batch_with_gaps) \
+    ROW(relation_large_batch) \
+    ROW(relation_test_index) \
+    ROW(relation_column_order) \
+    ROW(relation_new_category) \
+    ROW(relation_pickle) \
+    ROW(relation_new_process) \
+    ROW(relation_inputs_unchanged) \
+    ROW(relation_probabilities) \
+    ROW(relation_train_index) \
+    ROW(relation_refit) \
+    ROW(relation_second_instance) \
+    ROW(relation_integer_target) \
+    ROW(relation_train_serve) \
+    ROW(relation_learns_table) \
+    ROW(relation_never_inverted) \
+    ROW(relation_every_class) \
+    ROW(relation_weights_matter) \
+    ROW(relation_level) \
+    ROW(relation_ignored_column) \
+    ROW(relation_unused_rows) \
+    ROW(relation_refuses_new_category) \
+    ROW(relation_reads_by_position) \
+    ROW(relation_follows_rare_category) \
+    ROW(relation_global_randomness) \
+    ROW(relation_invariant) \
+    ROW(relation_monotonic)
 
 #define DECLARE(def) extern const tabular_relation def;
 #define ADDRESS(def) &def,
@@ -40,6 +68,13 @@ const tabular_relation *tabular_relation_find(const char *name)
 
 const char *relation_obstacle(const tabular_relation *relation, const problem *state)
 {
+    static const char *const ranges[] = { "it is for classifiers", "it is for regressors",
+                                          "it is not for transformers" };
+    if (relation->tasks == FOR_PREDICTORS
+            ? state->task == TASK_TRANSFORM
+            : relation->tasks != FOR_ALL_TASKS &&
+                  state->task != (relation->tasks == FOR_REGRESSION ? TASK_REGRESSION : TASK_CLASSIFICATION))
+        return ranges[relation->tasks];
     if (state->train->n_columns < relation->min_columns)
         return "it needs at least 2 columns";
     if (relation->needs_numeric && count_nominal(state->train) == state->train->n_columns)

@@ -4,27 +4,57 @@
 
 #include "engine/relation.h"
 #include "tabular/problem.h"
+#include "tabular/relations/rules/domain_rule.h"
+
+typedef enum {
+    ROLE_BY_PROFILE, /* Required only of the kinds of learner whose profile names it. */
+    ROLE_GENERAL,    /* Required of every subject that can show it. */
+    ROLE_TRAIT,      /* Its violation is behaviour that can be a design or a fault. */
+    ROLE_RULE,       /* It is checked only as the user states it, for a column. */
+} relation_role;
+
+typedef enum { FOR_CLASSIFICATION, FOR_REGRESSION, FOR_PREDICTORS, FOR_ALL_TASKS } task_range;
+
+/* Causes that advisory relations share, so that one WARN can stand for several. */
+#define THEME_UNITS "the size and number of the columns"
+#define THEME_COUNTS "how many rows each class has"
 
 typedef struct {
     relation_def base;
-    /* NULL, or the reason why it cannot be applied to this problem. A control with a method of its own has no
-     * such function. */
+    relation_role role;
+    task_range tasks;
+    const char *theme;
+    size_t default_cases;    /* 0: as many as the suite gives relations of its kind. */
+    const domain_rule *rule; /* Set in the copy that a config's item gets. */
+
+    /* Changes the source and the follow-up alike, before any step is applied. May be NULL. */
+    void (*prepare)(problem *state, relation_step *step);
+    /* NULL, or the reason why it cannot be applied to this problem. A relation with a method of its own has
+     * no such function. */
     const char *(*apply)(problem *state, relation_step *step);
+    /* Sees each violated pair, and may add probes, excuse it or give it another result. May be NULL. */
+    void (*review)(test_case *pair);
 
     size_t min_columns, min_classes;
     gboolean needs_numeric, needs_nominal;
-    gboolean keeps_training;  /* The training rows stay as they are, so both runs fit the same model. */
+    gboolean keeps_training; /* The training rows stay as they are, so both runs fit the same model. */
+    gboolean only_serves;    /* It needs no fit of its own, */
+    gboolean suits_trained;  /* or can do without one. */
+    gboolean keeps_scores;   /* A learner that keeps its labels under it keeps their scores too. */
+    gboolean adds_column;
     gboolean narrows;         /* Only some of the test rows stay checked. */
     gboolean dictates_labels; /* What it expects does not follow from the source's answers. */
+    gboolean may_refuse;      /* A follow-up that crashes skips its case. */
     gboolean crash_fails;     /* No correct learner crashes under it, even where it is advisory. */
     gboolean needs_profile;   /* It is a default only under a profile that requires it. */
+    gboolean is_slow;         /* Too slow to shrink. */
 } tabular_relation;
 
-/* In the order in which they are checked and listed. Ends with NULL. */
+/* In the order in which they are listed. Ends with NULL. */
 extern const tabular_relation *const all_tabular_relations[];
 const tabular_relation *tabular_relation_find(const char *name);
 
-/* The method of all but `learns`: a source run and a follow-up, whose labels are compared. */
+/* The method of those with `apply`: a source run and a follow-up, whose answers are compared. */
 extern const case_method label_pairs;
 
 static inline const tabular_relation *step_relation(const relation_step *step)

@@ -17,8 +17,11 @@ const tabular_relation relation_remove_class = {
     .base.name = "remove_class",
     .base.alias = "MR-5",
     .base.summary = "Delete a class; rows predicted as another keep their label.",
+    .base.meaning = "A class that does not win changes the choice among the others.",
+    .base.usual_cause = "counts or scales that are shared between the classes",
     .base.method = &label_pairs,
     .min_classes = 3,
     .narrows = TRUE,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

@@ -21,8 +21,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_remove_rows = {
     .base.name = "remove_rows",
     .base.summary = "Delete some rows of every class but one; rows predicted as that one must stay.",
+    .base.meaning = "Fewer rows of the other classes take test rows away from this one.",
+    .base.usual_cause = "an inverted prior, or classes that are balanced",
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

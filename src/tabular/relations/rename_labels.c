@@ -23,8 +23,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_rename_labels = {
     .base.name = "rename_labels",
     .base.summary = "Give the classes awkward names, such as 0, 1.0, NA and accented words.",
+    .base.meaning = "The model depends on how its labels are spelled.",
+    .base.usual_cause = "labels that are parsed as numbers, cut short or taken for missing",
     .base.method = &label_pairs,
     .base.needs = SUBJECT_TAKES_TEXT_LABELS,
     .crash_fails = TRUE,
+    .keeps_scores = TRUE,
     .apply = apply,
 };

@@ -14,7 +14,8 @@ static void exchange(data_table *table, size_t column, const uint32_t *image)
 static const char *apply(problem *state, relation_step *step)
 {
     for (size_t column = 0; column < state->train->n_columns; column++) {
-        if (!state->train->columns[column].nominal)
+        const table_column *kind = &state->train->columns[column];
+        if (!kind->nominal || (!state->categorical && column_content_of(kind) != COLUMN_CATEGORIES))
             continue;
         g_autofree uint32_t *image =
             draw_permutation(step, column_key(state, column), state->train->columns[column].n_values);
@@ -28,7 +29,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_rename_values = {
     .base.name = "rename_values",
     .base.summary = "Exchange the values within each nominal column.",
+    .base.meaning = "The model depends on how categories are spelled.",
+    .base.usual_cause = "categories that are coded as ordered numbers",
     .base.method = &label_pairs,
     .needs_nominal = TRUE,
+    .tasks = FOR_PREDICTORS,
+    .keeps_scores = TRUE,
     .apply = apply,
 };

@@ -42,7 +42,10 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_repredict = {
     .base.name = "repredict",
     .base.summary = "Train also on a test row with its predicted label; the row must keep it.",
+    .base.meaning = "Confirming an answer changes it.",
+    .base.usual_cause = "counts that are updated wrongly, or an unsteady learner",
     .base.method = &label_pairs,
     .narrows = TRUE,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

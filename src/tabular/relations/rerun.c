@@ -1,4 +1,4 @@
-#include "tabular/relations/relation.h"
+#include "tabular/cases/pair.h"
 
 static const char *apply(problem *state, G_GNUC_UNUSED relation_step *step)
 {
@@ -9,8 +9,13 @@ static const char *apply(problem *state, G_GNUC_UNUSED relation_step *step)
 const tabular_relation relation_rerun = {
     .base.name = "rerun",
     .base.summary = "Train and predict again on the same rows.",
+    .base.meaning = "Two trainings on the same rows give different answers.",
+    .base.usual_cause = "a random generator without a seed, or state that outlives a model",
     .base.method = &label_pairs,
     .base.control = CONTROL_REPEATS,
     .keeps_training = TRUE,
+    .tasks = FOR_ALL_TASKS,
+    .suits_trained = TRUE,
+    .review = trace_randomness,
     .apply = apply,
 };

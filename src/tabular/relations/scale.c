@@ -26,7 +26,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_scale = {
     .base.name = "scale",
     .base.summary = "Multiply every numeric column by one power of two.",
+    .base.meaning = "The model depends on the unit of its numbers.",
+    .base.usual_cause = "columns that are not standardized, or a fixed threshold or epsilon",
     .base.method = &label_pairs,
     .needs_numeric = TRUE,
+    .tasks = FOR_PREDICTORS,
+    .theme = THEME_UNITS,
     .apply = apply,
 };

@@ -17,8 +17,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_split_other_classes = {
     .base.name = "split_other_classes",
     .base.summary = "Split every class but one in two; rows predicted as that one must stay.",
+    .base.meaning = "Weakening the other classes takes rows away from this one.",
+    .base.usual_cause = "scores that are normalized wrongly over the classes",
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

@@ -21,7 +21,12 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_test_subset = {
     .base.name = "test_subset",
     .base.summary = "Reorder the test rows and drop some.",
+    .base.meaning = "A row's answer depends on the other test rows, or on their order.",
+    .base.usual_cause =
+        "statistics or codes that are worked out on the test rows, or state that each prediction changes",
     .base.method = &label_pairs,
     .keeps_training = TRUE,
+    .tasks = FOR_ALL_TASKS,
+    .only_serves = TRUE,
     .apply = apply,
 };

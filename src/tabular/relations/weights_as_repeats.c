@@ -12,7 +12,11 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_weights_as_repeats = {
     .base.name = "weights_as_repeats",
     .base.summary = "Weigh rows by 1, 2 or 3, against giving them that many times.",
+    .base.meaning = "A weight of n is not the same as n copies of a row.",
+    .base.usual_cause = "a sum or count that leaves the weights out, or weights that mean precision",
     .base.method = &label_pairs,
     .base.needs = SUBJECT_WEIGHS_ROWS,
+    .tasks = FOR_PREDICTORS,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

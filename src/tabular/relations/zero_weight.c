@@ -5,7 +5,8 @@ static const char *apply(problem *state, relation_step *step)
     const size_t n_classes = problem_present_classes(state, NULL);
     const size_t fewest = state->binary_differs && n_classes > 2 ? 3 : 2;
     const gboolean whole_class =
-        step->choices[CHOSEN_LABEL].set || (draw_share(step, G_MAXUINT64) < 0.6 && n_classes > fewest);
+        step->choices[CHOSEN_LABEL].set ||
+        (draw_share(step, G_MAXUINT64) < 0.6 && n_classes > fewest && state->task == TASK_CLASSIFICATION);
     uint32_t label = 0;
     if (whole_class && !draw_class(state, step, &label))
         return CHOICE_IS_GONE;
@@ -23,8 +24,12 @@ static const char *apply(problem *state, relation_step *step)
 const tabular_relation relation_zero_weight = {
     .base.name = "zero_weight",
     .base.summary = "Weigh some rows, or a whole class, by 0, against deleting them.",
+    .base.meaning = "A row of weight 0 still counts.",
+    .base.usual_cause = "a statistic, vocabulary or list of classes that leaves the weights out",
     .base.method = &label_pairs,
     .min_classes = 2,
     .base.needs = SUBJECT_WEIGHS_ROWS,
+    .tasks = FOR_PREDICTORS,
+    .theme = THEME_COUNTS,
     .apply = apply,
 };

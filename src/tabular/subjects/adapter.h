@@ -1,14 +1,16 @@
-/* Runs a classifier in Python or Java through its adapter. The requests (see exec/protocol.h) are:
+/* Runs a learner in Python or Java through its adapter. The requests (see exec/protocol.h) are:
  *
- *   load ARGUMENT...   Imports the learner. The result is empty.
- *   study FORM         Comes with the user's whole table as a task. The result is JSON: the fields of
- *                      learner_traits, and the `form` in which the learner takes its rows. The first worker
- *                      gets an empty FORM and finds one; later workers are given that.
- *   fit text|auto      Comes with a task, and says whether the labels must be text. The result is an array of
- *                      `prediction`.
+ *   load ARGUMENT...       Imports the learner. The result is empty.
+ *   study FORM TASK SUITE  Comes with the user's whole table as a task. The result is JSON: the fields of
+ *                          learner_traits, and the `form` in which the learner takes its rows. The first
+ * worker gets an empty FORM and finds one; later workers are given that. TASK may be "auto", and SUITE is
+ * "default" or "list". fit text|auto USAGE fresh|keep|reuse Comes with a task, and says whether the labels
+ * must be text. The result is an array of `prediction`; then JSON that maps further names of the output to a
+ * text or to a count; and then that many doubles for each count.
  *
  * A task's blocks are the classes; the training cells, labels and weights; the number of test rows, as 8
- * bytes, and their cells; and for each column its name, "nominal" or "numeric", and its values. */
+ * bytes, and their cells; and for each column its name, "numeric", "nominal", "date" or "text", and its
+ * values. */
 #pragma once
 
 #include "exec/worker_pool.h"

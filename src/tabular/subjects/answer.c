@@ -67,13 +67,18 @@ static int keep_spaces(G_GNUC_UNUSED unsigned char byte)
     return 0;
 }
 
-static gboolean parse_lines(answer_reader *reader, const char *text, size_t size)
+gboolean answer_walk(const char *text, size_t size, void (*field)(void *, size_t, void *),
+                     void (*line_end)(int, void *), void *data)
 {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const size_t skipped = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_space_func(&parser, keep_spaces);
-    const gboolean parsed = csv_parse(&parser, text, size, on_field, on_line_end, reader) == size &&
-                            csv_fini(&parser, on_field, on_line_end, reader) == 0;
+    const gboolean parsed =
+        g_utf8_validate_len(text, size, NULL) &&
+        csv_parse(&parser, text + skipped, size - skipped, field, line_end, data) == size - skipped &&
+        csv_fini(&parser, field, line_end, data) == 0;
     csv_free(&parser);
     return parsed;
 }
@@ -81,16 +86,13 @@ static gboolean parse_lines(answer_reader *reader, const char *text, size_t size
 gboolean answer_parse(const char *text, size_t size, const learner_task *task, prediction *out,
                       GError **error)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (!g_utf8_validate_len(text, size, NULL))
         return FAIL(error, ERROR_SUBJECT, "gave a garbled answer: it is not UTF-8 text");
-    const size_t skipped = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
-
     g_autoptr(GHashTable) classes = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < task->train->n_classes; i++)
         g_hash_table_insert(classes, (char *)task->train->classes[i], GUINT_TO_POINTER(i));
     answer_reader reader = { .task = task, .classes = classes, .out = out };
-    const gboolean parsed = parse_lines(&reader, text + skipped, size - skipped);
+    const gboolean parsed = answer_walk(text, size, on_field, on_line_end, &reader);
     if (reader.error) {
         g_propagate_error(error, reader.error);
         return FALSE;

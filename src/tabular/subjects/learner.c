@@ -68,7 +68,8 @@ learner_spec *learner_spec_read(const config_node *subject, const char *folder, 
                             .position = position_of(value),
                             .folder = g_strdup(folder),
                             .timeout = timeout,
-                            .seed = seed };
+                            .seed = seed,
+                            .task = TASK_UNKNOWN };
     const config_node *extra = def->extra_key ? node_get(subject, def->extra_key) : NULL;
     return def->read(spec, value, extra, error) ? g_steal_pointer(&spec) : NULL;
 }
@@ -108,11 +109,15 @@ learner *learner_start(const learner_spec *spec, const data_table *table, const 
                           .timeout = options->timeout > 0 ? options->timeout : spec->timeout,
                           .description = json_object() };
     running->traits.settings = running->description;
+    running->traits.task = spec->task == TASK_UNKNOWN ? TASK_CLASSIFICATION : spec->task;
     if (spec->neighbors)
         json_object_set_new(running->description, "k", json_integer(spec->neighbors));
     if (options->host && !(spec->def->base.capabilities & SUBJECT_IN_HOST))
         g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
                     "this subject would be tested in place of fit_predict; write {callback: NAME} here");
+    else if (running->traits.task != TASK_CLASSIFICATION &&
+             spec->def->base.capabilities & (SUBJECT_BUILT_IN | SUBJECT_IN_HOST))
+        g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "this subject only classifies; remove task");
     else
         subject_start(&running->base, &spec->def->base, spec->folder, options, error);
     if (error && g_error_matches(*error, INSTAR_ERROR, ERROR_INPUT))
@@ -134,21 +139,22 @@ output_writer *learner_run(test_subject *subject, const test_input *input, run_c
 {
     learner *running = (learner *)subject;
     const problem *given = (const problem *)input;
-    const learner_task task = { given->train, given->test, given->weights, given->labels_as_text };
     const size_t n_rows = given->test->n_rows;
     g_autofree prediction *predictions = g_new0(prediction, n_rows);
     if (!given->train->n_rows) {
         g_set_error(error, INSTAR_ERROR, ERROR_SUBJECT, "there are no training rows");
         return NULL;
     }
+    g_autoptr(GByteArray) output = output_new(2, 2 * n_rows * sizeof(uint32_t));
+    const learner_task task = { given->train, given->test,  given->weights, given->labels_as_text,
+                                given->task,  given->usage, given->model,   output };
     if (!running->spec->def->fit_predict(running, context->thread, &task, predictions, error))
         return NULL;
-    output_writer *output = output_new(2, 2 * n_rows * sizeof(uint32_t));
     uint32_t *labels = output_add(output, OUTPUT_LABELS, ITEMS_UINT32, NULL, n_rows);
     for (size_t row = 0; row < n_rows; row++)
         labels[row] = predictions[row].label;
     uint32_t *ties = output_add(output, OUTPUT_TIES, ITEMS_UINT32, NULL, n_rows);
     for (size_t row = 0; row < n_rows; row++)
         ties[row] = predictions[row].tie & ~(uint32_t)TIE_SCREENED;
-    return output;
+    return g_steal_pointer(&output);
 }

@@ -1,9 +1,11 @@
-/* A classifier under test: training rows and test rows in, one label a test row out. Each kind is one file,
+/* A tabular subject: training rows and test rows in, one answer a test row out. Each kind is one file,
  * and one row in registry.c. */
 #pragma once
 
 #include "data/tables/table.h"
 #include "tabular/answers.h"
+#include "tabular/task.h"
+#include "tabular/usage.h"
 
 typedef struct {
     uint32_t label; /* An index into the training table's classes, or LABEL_ABSTAINED. */
@@ -14,6 +16,10 @@ typedef struct {
     const data_table *train, *test; /* With the same columns. */
     const double *weights;          /* One a training row, or NULL. */
     gboolean labels_as_text;        /* Even if they all look like integers. */
+    task_kind kind;
+    const char *usage;
+    model_use model;
+    output_writer *output; /* For the subject to add scores and texts to. */
 } learner_task;
 
 typedef struct learner learner;
@@ -47,7 +53,16 @@ struct learner_spec {
     double timeout;
     uint64_t seed;
     gint64 neighbors; /* As declared, or 0. */
+    task_kind task;   /* As declared, or TASK_UNKNOWN. */
+    /* A Python subject then gets the global random generators seeded before each fit, and is spared the new
+     * categories that it refuses. */
+    gboolean is_default_suite;
 };
+
+static inline gboolean subject_is_trained(const learner_spec *spec)
+{
+    return (spec->def->base.capabilities & SUBJECT_IS_TRAINED) != 0;
+}
 
 /* Reads `subject:`. `folder` is the config's, and `timeout` its seconds for one run. */
 learner_spec *learner_spec_read(const config_node *subject, const char *folder, double timeout, uint64_t seed,
@@ -66,6 +81,9 @@ typedef struct {
     const json_t *settings; /* An estimator's resolved parameters, or Weka's options. */
     const json_t *changed_settings; /* The names of those that are not at their defaults; may be NULL. */
     gboolean has_earlier_steps;
+    const json_t *steps; /* The class_name and settings of each step, the last one last; may be NULL. */
+    task_kind task;
+    const json_t *classes;  /* The labels that a trained model gives; may be NULL. */
     gboolean needs_filling; /* The table has missing numbers, which it refuses: see learner_fill_missing. */
     const char *remark;     /* For the report; NULL or empty for none. */
 } learner_traits;

@@ -1,4 +1,5 @@
-/* {sklearn: sklearn.svm.SVC} and {python: "model.py:MyTree"}, through python/instar/adapters/tabular. */
+/* {sklearn: sklearn.svm.SVC}, {python: "model.py:MyTree"} and {trained: model.joblib}, through
+ * python/instar/adapters/tabular. */
 #include "tabular/subjects/adapter.h"
 
 static gboolean read_arguments(learner_spec *spec, const config_node *value, const config_node *params,
@@ -31,6 +32,14 @@ static gboolean read_python(learner_spec *spec, const config_node *value, const 
     return read_arguments(spec, value, params, error);
 }
 
+static gboolean read_trained(learner_spec *spec, const config_node *value, const config_node *params,
+                             GError **error)
+{
+    if (!value->text || !*value->text)
+        return FAIL_AT(value, error, "trained must name a file that joblib or pickle saved");
+    return read_arguments(spec, value, params, error);
+}
+
 static gboolean start_python(test_subject *self, GError **error)
 {
     return learner_adapter_start((learner *)self, &(worker_program){ .python_adapter = "tabular" }, error);
@@ -44,6 +53,7 @@ const learner_def learner_sklearn = {
     .read = read_sklearn,
     .base.start = start_python,
     .base.stop = learner_adapter_stop,
+    .base.capabilities = SUBJECT_KEEPS_MODEL,
     .base.uses_python = TRUE,
     .base.run = learner_run,
     .fit_predict = learner_adapter_run,
@@ -57,6 +67,20 @@ const learner_def learner_python = {
     .read = read_python,
     .base.start = start_python,
     .base.stop = learner_adapter_stop,
+    .base.capabilities = SUBJECT_KEEPS_MODEL,
+    .base.uses_python = TRUE,
+    .base.run = learner_run,
+    .fit_predict = learner_adapter_run,
+};
+
+const learner_def learner_trained = {
+    .base.name = "trained",
+    .base.summary = "A fitted model that joblib or pickle saved",
+    .flag_argument = "FILE",
+    .read = read_trained,
+    .base.start = start_python,
+    .base.stop = learner_adapter_stop,
+    .base.capabilities = SUBJECT_KEEPS_MODEL | SUBJECT_IS_TRAINED,
     .base.uses_python = TRUE,
     .base.run = learner_run,
     .fit_predict = learner_adapter_run,

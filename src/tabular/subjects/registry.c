@@ -4,6 +4,7 @@
     ROW(learner_builtin) \
     ROW(learner_sklearn) \
     ROW(learner_python) \
+    ROW(learner_trained) \
     ROW(learner_weka) \
     ROW(learner_command) \
     ROW(learner_callback)

@@ -60,7 +60,10 @@ static inline data_table *read_table(const char *path)
 static inline gboolean fit_predict(learner *running, unsigned thread, const learner_task *task,
                                    prediction *out, GError **error)
 {
-    return running->spec->def->fit_predict(running, thread, task, out, error);
+    g_autoptr(GByteArray) output = output_new(0, 0);
+    learner_task own = *task;
+    own.output = output;
+    return running->spec->def->fit_predict(running, thread, &own, out, error);
 }
 
 /* Each label on a line, "?" for none, and with ",tie" where it is marked. */

@@ -1,1 +1,1 @@
-"""Classifiers that have fit and predict."""
+"""Classifiers, regressors and transformers that follow scikit-learn's conventions."""

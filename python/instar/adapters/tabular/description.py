@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import math
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from instar.adapters.tabular.forms import np
 from instar.adapters.tabular.loading import Maker, class_name, settings_of
 from instar.adapters.tabular.pipelines import Step, steps_of
+from instar.adapters.tabular.task import CLASSIFICATION, REGRESSION, TRANSFORM
+from instar.adapters.user_code import is_own_code
 
 
 def plain(value: Any) -> Any:
@@ -52,6 +55,52 @@ def changed_settings(maker: Maker, final: Step, settings: dict[str, Any]) -> lis
     )
 
 
+def task_by_tags(model: Any) -> str:
+    """Empty if the model does not say."""
+    kind = getattr(model, "_estimator_type", None)
+    with contextlib.suppress(Exception):  # A pipeline has no tags if a step has none.
+        kind = model.__sklearn_tags__().estimator_type or kind
+    if not hasattr(model, "predict"):
+        return TRANSFORM
+    return {"classifier": CLASSIFICATION, "regressor": REGRESSION}.get(str(kind), "")
+
+
+def library_class(estimator: Any) -> str:
+    """Its class, or the library's class of which it changes no method but the constructor. Else empty."""
+    kinds = type(estimator).__mro__
+    own = (member for kind in filter(is_own_code, kinds) for member in vars(kind).items())
+    if any(
+        name != "__init__"
+        and (callable(member) or hasattr(member, "__get__"))
+        and name[:4] != "set_"
+        and name not in ("__dict__", "__weakref__")
+        for name, member in own
+    ):
+        return ""
+    return class_name(next(kind for kind in kinds if not is_own_code(kind)))
+
+
+def parts_of(step: Any) -> list[Any]:
+    """The step, and the steps inside it if it is a ColumnTransformer or a FeatureUnion."""
+    settings = settings_of(step)
+    inner = [each[1] for each in settings.get("transformers", settings.get("transformer_list", []))]
+    estimators = [each for each in [*inner, settings.get("remainder")] if hasattr(each, "fit")]
+    return [step, *(part for each in estimators for _, own in steps_of(each) for part in parts_of(own))]
+
+
+def describe_step(step: Any) -> dict[str, Any]:
+    settings = {name: plain(value) for name, value in settings_of(step).items() if "__" not in name}
+    return {"class_name": library_class(step), "settings": settings}
+
+
+def describe_inside(model: Any) -> list[dict[str, Any]]:
+    """The steps in order, with pipelines and searches opened. The last gives the answers."""
+    *earlier_steps, (_, final) = steps_of(model)
+    earlier = [describe_step(part) for _, step in earlier_steps for part in parts_of(step)]
+    is_search = library_class(final).startswith("sklearn.model_selection.") and hasattr(final, "estimator")
+    return [*earlier, describe_step(final), *(describe_inside(final.estimator) if is_search else [])]
+
+
 def describe_model(maker: Maker) -> dict[str, Any]:
     *earlier_steps, final = steps_of(maker.example)
     own_settings = settings_of(final.estimator)
@@ -63,9 +112,10 @@ def describe_model(maker: Maker) -> dict[str, Any]:
         if name.endswith("class_weight") and not name.startswith(final.prefix)
     }
     description = {
-        "class_name": class_name(final.estimator),
+        "class_name": class_name(type(final.estimator)),
         "settings": {name: plain(value) for name, value in {**settings, **other_class_weights}.items()},
         "has_earlier_steps": bool(earlier_steps),
+        "steps": describe_inside(maker.example),
     }
     # Without get_params, the settings are known only if Instar called the class itself.
     if own_settings or maker.target is type(final.estimator):

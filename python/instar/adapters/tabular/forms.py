@@ -22,9 +22,11 @@ class Form:
     nominal: str  # "text", "one-hot", or "codes", which makes categories of numbers too.
     frame: bool
     filled: bool  # Whether Instar has to fill in missing numbers first.
+    typed: str = ""  # A frame with "dates" and integers as such, or also with "categories".
 
     def __str__(self) -> str:
         container = "a DataFrame" if self.frame else "an array" if np else "lists"
+        container += f" with dtypes for {self.typed}" if self.typed else ""
         return f"{container}, categories as {self.nominal}" + (", no missing numbers" if self.filled else "")
 
 
@@ -35,6 +37,23 @@ def vector(items: list[Any]) -> Any:
 def matrix(rows: Rows, columns: list[Column]) -> Any:
     """A copy, since a learner may change it."""
     return np.array(rows.cells, dtype=float).reshape(rows.count, len(columns))
+
+
+def rows_of(cells: Any) -> Rows:
+    return Rows(len(cells), memoryview(cells.ravel()))
+
+
+def frame_column(cells: Any, column: Column, typed: str) -> Any:
+    """Its dtype does not depend on which cells are missing."""
+    pandas = importlib.import_module("pandas")
+    if not column.nominal:
+        return cells.astype(np.int64) if typed and np.all((cells % 1 == 0) & (abs(cells) < 2**53)) else cells
+    texts = np.array([*column.values, np.nan], object)[np.nan_to_num(cells, nan=-1).astype(int)]
+    if typed and column.kind == "date":
+        return pandas.to_datetime(texts, format="mixed")
+    if typed == "categories" and column.kind == "nominal":
+        return pandas.Categorical(texts, sorted(column.values))
+    return pandas.Series(texts, dtype=str)
 
 
 def text_rows(rows: Rows, columns: list[Column], missing: Any) -> list[list[Any]]:
@@ -99,8 +118,9 @@ def prepare(rows: Rows, columns: list[Column], form: Form) -> Any:
         return text_rows(rows, columns, None)
     if form.frame:
         pandas = importlib.import_module("pandas")
-        if as_text:
-            return pandas.DataFrame(text_rows(rows, columns, np.nan), columns=[each.name for each in columns])
+        if as_text or form.typed:
+            cells = zip(matrix(rows, columns).T, columns)
+            return pandas.DataFrame({each.name: frame_column(own, each, form.typed) for own, each in cells})
         return pandas.DataFrame(one_hot(rows, columns), columns=one_hot_names(columns))
     return np.array(text_rows(rows, columns, None), dtype=object) if as_text else one_hot(rows, columns)
 
@@ -115,12 +135,34 @@ def without_missing_categories(source: Task) -> Task | None:
     cells = matrix(source.train, source.columns)
     missing = np.isnan(cells) & [column.nominal and bool(column.values) for column in source.columns]
     cells[missing] = 0
-    return replace(source, train=Rows(len(cells), memoryview(cells.ravel()))) if missing.any() else None
+    return replace(source, train=rows_of(cells)) if missing.any() else None
+
+
+def rows_with_new_values(task: Task) -> list[int]:
+    """The test rows with a category that no training row has."""
+    train, test = matrix(task.train, task.columns), matrix(task.test, task.columns)
+    is_new = np.zeros(len(test), bool)
+    for index, column in enumerate(task.columns):
+        if column.kind == "nominal":
+            is_new |= ~np.isin(np.nan_to_num(test[:, index], nan=-1), np.nan_to_num(train[:, index], nan=-1))
+    return list(np.flatnonzero(is_new))
+
+
+def with_new_values(task: Task) -> Task:
+    """Every category of the test rows is one that training never saw."""
+    cells, columns = matrix(task.test, task.columns), list(task.columns)
+    for index, column in enumerate(columns):
+        if column.kind == "nominal":
+            cells[:, index] = len(column.values)
+            columns[index] = replace(column, values=(*column.values, "never seen"))
+    return replace(task, columns=columns, test=rows_of(cells))
 
 
 def remark_on_fallback(taken: Form, refusals: dict[Form, str]) -> str:
     """For the report, when the learner gets categories otherwise than it was first offered them."""
     causes = [cause for form, cause in refusals.items() if form.nominal != taken.nominal]
+    if taken.typed:
+        return f"The subject refused plain columns, so it got a DataFrame with dtypes for {taken.typed}."
     if not causes:
         return ""
     offered, given = (
@@ -138,7 +180,8 @@ def candidates(source: Task, text_first: bool, frame_first: bool) -> list[Form]:
         kinds = ["one-hot"]
     frames = [frame_first, not frame_first] if HAS_PANDAS else [False]
     fills = [False, True] if has_missing_numbers(source) else [False]
-    return [Form(kind, frame, filled) for kind in kinds for filled in fills for frame in frames]
+    typed = [Form("text", True, False, dtypes) for dtypes in ("dates", "categories") if HAS_PANDAS]
+    return [Form(kind, frame, filled) for kind in kinds for filled in fills for frame in frames] + typed
 
 
 def sample_task(source: Task, form: Form) -> Task:
@@ -150,13 +193,14 @@ def sample_task(source: Task, form: Form) -> Task:
             missing = np.isnan(numbers)
             if not column.nominal:
                 numbers[missing] = 0 if missing.all() else np.median(numbers[~missing])
-        rows = Rows(rows.count, memoryview(cells.ravel()))
+        rows = rows_of(cells)
     # Values such as "1" would let a learner that needs numbers pass, and crash once they are renamed.
     columns = [
-        Column(column.name, True, tuple(f"v{value}" for value in column.values))
+        Column(column.name, column.kind, tuple(f"v{value}" for value in column.values))
         if column.nominal and all(value.lstrip("+-").replace(".", "").isdigit() for value in column.values)
         else column
         for column in source.columns
     ]
     few = min(rows.count, len(columns) + 20)
-    return Task(source.classes, columns, rows, Rows(few, rows.cells[: few * len(columns)]), source.labels, [])
+    test = Rows(few, rows.cells[: few * len(columns)])
+    return Task(source.classes, columns, rows, test, source.labels, [])

@@ -6,14 +6,16 @@ import copy
 import importlib
 import importlib.util
 import inspect
+import json
 import os
+import pickle
 import sys
 from types import ModuleType
 from typing import Any
 
 from instar.adapters.tabular.task import all_integers
 from instar.adapters.user_code import check_params, find_member, import_file
-from instar.worker.failures import Mistake, install_advice
+from instar.worker.failures import Mistake, install_advice, summary
 
 FRAMEWORKS = ("sklearn", "xgboost", "lightgbm", "catboost", "imblearn")
 
@@ -29,20 +31,27 @@ def import_named(name: str) -> ModuleType:
         raise Mistake(f"there is no Python module '{missing}'; check its spelling{advice}") from None
 
 
+def comes_from(package: str, thing: Any) -> bool:
+    return any(kind.__module__.partition(".")[0] == package for kind in type(thing).__mro__)
+
+
 def accepts(function: Any, keyword: str) -> bool:
     try:
         return keyword in inspect.signature(function).parameters
-    except ValueError:  # Compiled code may have no signature.
+    except (ValueError, TypeError):  # Compiled code may have no signature.
         return False
 
 
 class Maker:
     """Makes models from a class or a function, or by copying an unfitted model."""
 
+    is_trained = False
+
     def __init__(self, kind: str, name: str, params: dict[str, Any], seed: int) -> None:
-        sys.path.insert(0, os.getcwd())
-        where, _, member = name.rpartition(":" if kind == "python" else ".")
-        self.module = import_file(where) if kind == "python" else import_named(where)
+        self.name, self.is_own_file = name, kind == "python"
+        where, _, member = name.rpartition(":" if self.is_own_file else ".")
+        self.file = where if self.is_own_file else ""
+        self.module = import_file(where) if self.is_own_file else import_named(where)
         self.target = find_member(self.module, member, where)
         self.is_model = hasattr(self.target, "fit") and not inspect.isclass(self.target)
         if not self.is_model and not callable(self.target):
@@ -60,14 +69,16 @@ class Maker:
                 self.params["random_state"] = seed
                 self.seeded_target = True
         self.example = self.make()
-        for method in ("fit", "predict"):
+        for method in ("fit", "transform" if hasattr(self.example, "transform") else "predict"):
             if not hasattr(self.example, method):
                 raise Mistake(f"{name} has no {method} method; a learner needs fit(X, y) and predict(X)")
         for key, value in settings_of(self.example).items():
             if key.rpartition("__")[2] == "random_state" and value is None:
                 self.later_params[key] = seed
                 self.seeded_settings.add(key)
-        self.example = self.make()
+        first, self.example = self.example, self.make()
+        if first is self.example:  # A function that hands out one model stands for that model.
+            self.target, self.is_model = first, True
 
     def arguments(self) -> dict[str, Any]:
         """The params, over the defaults of the class or function."""
@@ -94,13 +105,43 @@ class Maker:
         return model
 
 
+class SavedModel(Maker):
+    """A trained model, which is loaded afresh where another would be fitted."""
+
+    is_trained = is_model = True
+
+    def __init__(self, name: str, seed: int) -> None:
+        self.name, self.seed, self.file, self.is_own_file = name, seed, "", False
+        self.params, self.later_params, self.seeded_settings, self.seeded_target = {}, {}, set(), False
+        if not os.path.isfile(os.path.expanduser(name)):
+            raise Mistake(f"there is no saved model '{name}' in {os.getcwd()}")
+        sys.path.insert(0, os.path.dirname(os.path.abspath(os.path.expanduser(name))))
+        try:
+            self.target = self.example = self.make()
+        except ModuleNotFoundError:
+            raise
+        except Exception as error:
+            raise Mistake(f"'{name}' is no model that joblib or pickle can load: {summary(error)}") from None
+
+    def make(self) -> Any:
+        loader = importlib.import_module("joblib") if importlib.util.find_spec("joblib") else pickle
+        with open(os.path.expanduser(self.name), "rb") as saved:
+            return loader.load(saved)
+
+
+def make_maker(kind: str, name: str, params: str, seed: str) -> Maker:
+    sys.path.insert(0, os.getcwd())
+    return (
+        SavedModel(name, int(seed)) if kind == "trained" else Maker(kind, name, json.loads(params), int(seed))
+    )
+
+
 def settings_of(model: Any) -> dict[str, Any]:
     return dict(model.get_params()) if hasattr(model, "get_params") and hasattr(model, "set_params") else {}
 
 
-def class_name(model: Any) -> str:
+def class_name(kind: type[Any]) -> str:
     """As it is imported: sklearn.svm.SVC, not sklearn.svm._classes.SVC."""
-    kind = type(model)
     parts = kind.__module__.split(".")
     for length in range(1, len(parts)):
         package = ".".join(parts[:length])

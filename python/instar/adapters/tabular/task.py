@@ -8,12 +8,19 @@ from functools import lru_cache
 
 from instar.worker.protocol import read_texts
 
+CLASSIFICATION, REGRESSION, TRANSFORM = "classification", "regression", "transform"
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    nominal: bool
+    kind: str  # "numeric", "nominal", "date" or "text".
     values: tuple[str, ...]
+
+    @property
+    def nominal(self) -> bool:
+        return self.kind != "numeric"
 
 
 @dataclass(frozen=True)
@@ -31,11 +38,25 @@ class Task:
     labels: list[int]  # Indices into the classes.
     weights: list[float]  # Empty when there are none.
 
+    def has_labels(self) -> bool:
+        return self.classes != ("",)
+
+    def has_numbers(self) -> bool:
+        return all(map(NUMBER.fullmatch, self.classes))
+
+    def has_fractions(self) -> bool:
+        return self.has_numbers() and not all_integers(self.classes)
+
+    def training_key(self, with_values: bool) -> tuple[object, ...]:
+        """Equal for two tasks that fit the same model. Values that only test rows have count if `with_values`."""
+        columns = self.columns if with_values else [column.name for column in self.columns]
+        return self.train.cells.tobytes(), self.classes, *columns, *self.labels, *self.weights
+
 
 @lru_cache(maxsize=4096)
 def read_column(block: bytes) -> Column:
     name, kind, *values = read_texts(block)
-    return Column(name, kind == "nominal", tuple(values))
+    return Column(name, kind, tuple(values))
 
 
 def read_task(blocks: list[memoryview]) -> Task:

@@ -10,7 +10,7 @@ from instar.adapters.tabular.forms import np
 from instar.adapters.tabular.neighbors import is_nearest_neighbors, tied_by_distance
 from instar.adapters.tabular.pipelines import steps_of, transformed
 
-# The bits of a prediction's `tie`, as in src/tabular/subjects/learner.h.
+# The bits of a prediction's `tie`, as in src/tabular/answers.h.
 TIE_MARKED, TIE_UNCONVERGED, TIE_BY_TOLERANCE, TIE_NEARLY = 1, 2, 8, 16
 DOUBLE_MARGIN, SINGLE_MARGIN = 1e-7, 1e-5
 # A solver stops anywhere within its tolerance of the optimum, and where depends on the order of the rows.
@@ -24,10 +24,6 @@ class Closeness(NamedTuple):
     equal: Any  # The best scores are equal within rounding.
     tied: Any
     near: Any
-
-
-def has_scores(model: Any) -> bool:
-    return bool(np) and (hasattr(model, "predict_proba") or hasattr(model, "decision_function"))
 
 
 def rounding_margin(scores: Any) -> float:
@@ -56,9 +52,11 @@ def possible_winners(scores: Any, n_classes: int, margin: float) -> Any:
 def svm_closeness(svm: Any, rows: Any) -> Closeness:
     """In an SVM each pair of classes has a contest, and the class with most wins is the answer."""
     n_classes = len(svm.classes_)
-    if n_classes > 2:
-        svm.decision_function_shape = "ovo"
-    scores = np.asarray(svm.decision_function(rows))
+    shape, svm.decision_function_shape = svm.decision_function_shape, "ovo"
+    try:
+        scores = np.asarray(svm.decision_function(rows))
+    finally:
+        svm.decision_function_shape = shape
     margin, rounding = tie_margin(svm, scores), rounding_margin(scores)
     drawn, near = abs(scores) <= rounding, abs(scores) <= max(NEAR_MARGIN, 2 * margin)
     if n_classes <= 2:
@@ -73,8 +71,7 @@ def svm_closeness(svm: Any, rows: Any) -> Closeness:
     return Closeness(equal, tied, near.any(axis=1))
 
 
-def probability_closeness(estimator: Any, rows: Any) -> Closeness:
-    scores = np.asarray(estimator.predict_proba(rows))
+def probability_closeness(estimator: Any, scores: Any) -> Closeness:
     margin, rounding = tie_margin(estimator, scores), rounding_margin(scores)
     if scores.ndim == 1:
         from_half = abs(scores - 0.5)
@@ -85,8 +82,7 @@ def probability_closeness(estimator: Any, rows: Any) -> Closeness:
     return Closeness(gap <= rounding, gap <= margin, gap <= NEAR_MARGIN)
 
 
-def decision_closeness(estimator: Any, rows: Any) -> Closeness:
-    scores = np.asarray(estimator.decision_function(rows))
+def decision_closeness(estimator: Any, scores: Any) -> Closeness:
     if scores.ndim == 1:
         gap, scale = abs(scores), 1
     else:
@@ -97,35 +93,31 @@ def decision_closeness(estimator: Any, rows: Any) -> Closeness:
     return Closeness(gap <= rounding_margin(scores), gap <= tie_margin(estimator, scores), near)
 
 
-def closeness_of(estimator: Any, rows: Any) -> Closeness:
-    if hasattr(estimator, "decision_function_shape"):
-        return svm_closeness(estimator, rows)
-    if hasattr(estimator, "predict_proba"):
-        return probability_closeness(estimator, rows)
-    return decision_closeness(estimator, rows)
-
-
 def stopped_early(estimator: Any) -> bool:
     """Logistic regression is defined by its optimum. Short of that, rounding decides where it ends."""
     is_logistic = type(estimator).__name__ == "LogisticRegression" and hasattr(estimator, "n_iter_")
     return is_logistic and bool(max(estimator.n_iter_) >= estimator.max_iter)
 
 
-def tie_words(model: Any, rows: Any) -> Any:
+def tie_words(model: Any, rows: Any, scores: Any) -> Any:
     *earlier_steps, (_, estimator) = steps_of(model)
-    rows = transformed(earlier_steps, rows)
-    equal, tied, near = closeness_of(estimator, rows)
+    if hasattr(estimator, "decision_function_shape"):
+        equal, tied, near = svm_closeness(estimator, transformed(earlier_steps, rows))
+    elif hasattr(estimator, "predict_proba"):
+        equal, tied, near = probability_closeness(estimator, scores)
+    else:
+        equal, tied, near = decision_closeness(estimator, scores)
     # Instar finds a bare estimator's equal distances itself, but it cannot see what earlier steps did.
     if earlier_steps and is_nearest_neighbors(estimator):
         with contextlib.suppress(Exception):  # A user's own class may only look like scikit-learn's.
-            tied = tied | tied_by_distance(estimator, rows)
+            tied = tied | tied_by_distance(estimator, transformed(earlier_steps, rows))
     words = np.where(tied, np.where(equal, TIE_MARKED, TIE_MARKED | TIE_BY_TOLERANCE), near * TIE_NEARLY)
     return words | TIE_UNCONVERGED if stopped_early(estimator) else words
 
 
-def find_ties(model: Any, rows: Any, count: int) -> list[int]:
+def find_ties(model: Any, rows: Any, scores: Any, count: int) -> list[int]:
     """The labels are under test, not the scores: if those cannot be had, no row is excused."""
     try:
-        return list(tie_words(model, rows).reshape(count).tolist())
+        return list(tie_words(model, rows, np.asarray(scores)).reshape(count).tolist())
     except Exception:
         return [0] * count

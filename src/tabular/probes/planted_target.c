@@ -1,6 +1,8 @@
-#include "tabular/relations/planted_target.h"
+#include "tabular/probes/planted_target.h"
 
 #include <math.h>
+
+#include "tabular/probes/skill.h"
 
 /* More ranges than this ask too much of a simple model, and more categories of a small sample. */
 enum { MOST_CLASSES = 4, CLASSES_OF_MANY = 3, MOST_CATEGORIES = 12 };
@@ -75,8 +77,21 @@ static size_t rate_column(const data_table *rows, size_t column, size_t n_ranges
     return n_right;
 }
 
-size_t *planted_choose_columns(const data_table *rows, size_t most, size_t *n_columns)
+/* A copy whose classes are thirds of the targets. */
+static data_table *with_coarse_targets(const data_table *rows)
 {
+    data_table *coarse = table_copy(rows);
+    g_autofree size_t *order = order_by_label(rows);
+    coarse->n_classes = MIN(rows->n_classes, CLASSES_OF_MANY);
+    for (size_t i = 0; i < rows->n_rows; i++)
+        coarse->labels[order[i]] = i * coarse->n_classes / rows->n_rows;
+    return coarse;
+}
+
+size_t *planted_choose_columns(const data_table *rows, task_kind task, size_t most, size_t *n_columns)
+{
+    g_autoptr(data_table) coarse = task == TASK_REGRESSION ? with_coarse_targets(rows) : NULL;
+    rows = coarse ? coarse : rows;
     uint32_t classes[MOST_CLASSES];
     const size_t n_ranges = choose_classes(rows, classes);
     g_autofree size_t *ratings = g_new(size_t, rows->n_columns);
@@ -95,13 +110,15 @@ size_t *planted_choose_columns(const data_table *rows, size_t most, size_t *n_co
     return chosen;
 }
 
-data_table *planted_in_column(const data_table *rows, size_t column)
+data_table *planted_in_column(const data_table *rows, size_t column, task_kind task)
 {
     uint32_t classes[MOST_CLASSES];
-    g_autofree uint32_t *ranges = find_ranges(rows, column, choose_classes(rows, classes));
+    g_autofree size_t *order = task == TASK_REGRESSION ? order_by_label(rows) : NULL;
+    g_autofree uint32_t *ranges =
+        find_ranges(rows, column, order ? rows->n_rows : choose_classes(rows, classes));
     data_table *planted = table_copy(rows);
     for (size_t row = 0; row < rows->n_rows; row++)
-        planted->labels[row] = classes[ranges[row]];
+        planted->labels[row] = order ? rows->labels[order[ranges[row]]] : classes[ranges[row]];
     return planted;
 }
 
@@ -123,4 +140,22 @@ data_table *planted_in_all_columns(const data_table *rows, rng *stream)
         }
     }
     return planted;
+}
+
+void contradict_labels(data_table *rows, task_kind task)
+{
+    if (task == TASK_REGRESSION) {
+        g_autofree size_t *order = order_by_label(rows);
+        for (size_t low = 0, high = rows->n_rows - 1; low < high; low++, high--) {
+            const uint32_t label = rows->labels[order[low]];
+            rows->labels[order[low]] = rows->labels[order[high]];
+            rows->labels[order[high]] = label;
+        }
+        return;
+    }
+    g_autofree size_t *counts = table_count_classes(rows);
+    for (size_t row = 0; row < rows->n_rows; row++)
+        do
+            rows->labels[row] = (rows->labels[row] + 1) % rows->n_classes;
+        while (!counts[rows->labels[row]]);
 }

@@ -1,0 +1,214 @@
+"""The ways in which a model is put to use, by the names that src/tabular/usage.h gives them.
+
+Each returns the answer for the test rows. Instar compares it with that of the plain way.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import pickle
+import random
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from instar.adapters.tabular import forms, new_process
+from instar.adapters.tabular.forms import np
+from instar.adapters.tabular.loading import settings_of
+from instar.adapters.tabular.randomness import find_unseeded_step
+from instar.adapters.tabular.replies import Answer, Declined
+from instar.adapters.tabular.run import Run, copy_of
+from instar.adapters.tabular.task import TRANSFORM
+from instar.adapters.tabular.watching import Watcher
+from instar.worker.failures import Failure, summary
+
+
+@contextlib.contextmanager
+def may_refuse(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise Declined(f"{what}: {summary(error)}") from None
+
+
+def plain(run: Run) -> Answer:
+    return run.ask(run.fitted())
+
+
+def with_new_values(run: Run) -> Answer:
+    run.keeps_new_values = True
+    return plain(run)
+
+
+def among_other_calls(run: Run) -> Answer:
+    model, rows = run.fitted(), run.test_rows()
+    others = rows[::-1].reset_index(drop=True) if run.subject.form.frame else rows[::-1]
+    *_, answer, _ = [run.ask(model, each) for each in (others, rows, rows, others)]
+    return answer
+
+
+def scattered_index(count: int) -> list[int]:
+    """As train_test_split leaves it: out of order, and partly beyond the number of rows."""
+    return random.Random(count).sample(range(1, 4 * count // 3 + 2), count)
+
+
+def shuffled_index(count: int) -> list[int]:
+    return random.Random(count).sample(range(count), count)
+
+
+def with_test_index(make_index: Callable[[int], list[int]]) -> Callable[[Run], Answer]:
+    return lambda run: run.ask(run.fitted(), run.test_rows().set_axis(make_index(run.task.test.count)))
+
+
+def train_index(run: Run) -> Answer:
+    rows = run.train_rows().set_axis(scattered_index(run.task.train.count))
+    return run.ask(run.fit(run.new_model(), rows))
+
+
+def series_target(run: Run) -> Answer:
+    index = shuffled_index(run.task.train.count)
+    target = importlib.import_module("pandas").Series(run.target(), index) if run.task.has_labels() else None
+    with may_refuse("it refuses a Series as its target"):
+        model = run.fit(run.new_model(), run.train_rows().set_axis(index), target)
+    return run.ask(model)
+
+
+def with_test_columns(change: Callable[[Any], Any]) -> Callable[[Run], Answer]:
+    def usage(run: Run) -> Answer:
+        model = run.fitted()
+        with may_refuse("it refuses such columns"):
+            return run.ask(model, change(run.test_rows()))
+
+    return usage
+
+
+def pickled(run: Run) -> Answer:
+    model = run.fitted()
+    with may_refuse("it cannot be pickled"):
+        saved = pickle.dumps(model)
+    return run.ask(pickle.loads(saved))
+
+
+def in_new_process(run: Run) -> Answer:
+    model = run.fitted()
+    with may_refuse("it cannot be pickled"):
+        saved, holds_own_code = new_process.save(model)
+    if not holds_own_code:
+        raise Declined("it holds no state of your own code, so `pickle` says it all")
+    return new_process.ask_there(saved, run.subject.maker.file, run.subject.kind, run.test_rows())
+
+
+def is_unchanged(given: Any, copy: Any) -> bool:
+    if hasattr(given, "equals"):
+        return bool(given.equals(copy) and given.columns.equals(copy.columns))
+    return repr(given.tolist() if np else given) == repr(copy.tolist() if np else copy)
+
+
+def watching_inputs(run: Run) -> Answer:
+    def call(method: Any, name: str, **inputs: Any) -> None:
+        inputs = {what: value for what, value in inputs.items() if value is not None}
+        copies = {what: pickle.loads(pickle.dumps(value)) for what, value in inputs.items()}
+        method(*inputs.values())
+        for what, value in inputs.items():
+            if not is_unchanged(value, copies[what]):
+                raise Failure(f"changed the {what} that {name} was given")
+
+    model = run.new_model()
+    if not run.subject.maker.is_trained:
+        call(model.fit, "fit", X=run.train_rows(), y=run.target())
+    name = "transform" if run.subject.kind == TRANSFORM else "predict"
+    call(getattr(model, name), name, X=run.test_rows())
+    answer = run.ask(run.fit(run.new_model()) if run.task.weights else model)
+    if answer.are_probabilities and answer.scores is not None:
+        call(model.predict_proba, "predict_proba", X=run.test_rows())
+    return answer
+
+
+def on_other_rows(run: Run) -> Run:
+    """Larger numbers, in reverse order, and so with other rows' labels."""
+    if not np:
+        return run.on(labels=run.task.labels[::-1])
+    cells = forms.matrix(run.task.train, run.task.columns)[::-1]
+    numeric = [not column.nominal for column in run.task.columns]
+    is_coded = run.subject.form.nominal == "codes"
+    return run.on(train=forms.rows_of(cells.copy() if is_coded else np.where(numeric, 3 * cells + 1, cells)))
+
+
+def starts_warm(model: Any) -> bool:
+    settings = {**getattr(model, "__dict__", {}), **settings_of(model)}
+    return any("warm_start" in name and value is True for name, value in settings.items())
+
+
+def refit(earlier: Callable[[Run], Run]) -> Callable[[Run], Answer]:
+    def usage(run: Run) -> Answer:
+        model = run.new_model()
+        if starts_warm(model):
+            raise Declined("it has warm_start, so a second fit goes on from the first")
+        with may_refuse("it refuses the rows of the first fit"):
+            earlier(run).fit(model)
+        run.new_model()  # Leaves the global generators as a first fit finds them.
+        with may_refuse("it refuses a second fit"):
+            run.fit(model)
+        return run.ask(model)
+
+    return usage
+
+
+def beside_second_instance(run: Run) -> Answer:
+    model, other = run.fit(run.new_model()), on_other_rows(run)
+    with may_refuse("it refuses the rows of the other instance"):
+        other.ask(other.fit(other.new_model()))
+    return run.ask(model)
+
+
+def integer_target(run: Run) -> Answer:
+    with may_refuse("it refuses integers as its target"):
+        model = run.fit(run.new_model(), target=forms.vector([int(value) for value in run.target()]))
+    return run.ask(model)
+
+
+def other_global_seed(run: Run) -> Answer:
+    return run.ask(run.fit(run.new_model(seed_shift=1)))
+
+
+def tracing_randomness(run: Run) -> Answer:
+    answer, step = find_unseeded_step(run.new_model, lambda model: run.ask(run.fit(model)))
+    answer.extras["hint"] = step
+    return answer
+
+
+def watching_inner_models(run: Run) -> Answer:
+    if not np:
+        raise Declined("that needs NumPy")
+    model, rows = run.new_model(), run.test_rows()
+    watcher = Watcher(model)
+    with watcher.training():
+        run.fit(model)
+    with watcher.serving():
+        answer = Answer(model.predict(copy_of(rows)))
+    answer.extras = watcher.arrays()
+    return answer
+
+
+USAGES: dict[str, Callable[[Run], Answer]] = {
+    "": plain,
+    "with new values": with_new_values,
+    "among other calls": among_other_calls,
+    "shuffled test index": with_test_index(shuffled_index),
+    "scattered test index": with_test_index(scattered_index),
+    "scattered training index": train_index,
+    "target as a series": series_target,
+    "reversed columns": with_test_columns(lambda rows: rows.iloc[:, ::-1]),
+    "rotated columns": with_test_columns(lambda rows: rows.iloc[:, np.roll(range(rows.shape[1]), 1)]),
+    "renamed columns": with_test_columns(lambda rows: rows.add_prefix("other_")),
+    "pickled": pickled,
+    "in a new process": in_new_process,
+    "watching inputs": watching_inputs,
+    "after the same rows": refit(lambda run: run),
+    "after other rows": refit(on_other_rows),
+    "beside a second instance": beside_second_instance,
+    "integer target": integer_target,
+    "other global seed": other_global_seed,
+    "tracing randomness": tracing_randomness,
+    "watching inner models": watching_inner_models,
+}

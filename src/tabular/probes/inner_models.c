@@ -1,0 +1,27 @@
+#include "tabular/probes/inner_models.h"
+
+static output_array find_part(const subject_run *run, const char *part, size_t index, item_type type)
+{
+    char name[OUTPUT_NAME_SIZE];
+    g_snprintf(name, sizeof name, "%s %zu", part, index);
+    const output_array found = output_find(run->output, name);
+    return found.type == type ? found : (output_array){ 0 };
+}
+
+inner_model inner_model_at(const subject_run *run, size_t index)
+{
+    const output_array sizes =
+        probe_answered(run) ? find_part(run, "sizes", index, ITEMS_FLOAT64) : (output_array){ 0 };
+    if (sizes.count != 2 || !(output_array_at(&sizes, 0) >= 1))
+        return (inner_model){ 0 };
+    const size_t width = (size_t)output_array_at(&sizes, 0);
+    const output_array trained = find_part(run, "trained", index, ITEMS_FLOAT64);
+    const output_array served = find_part(run, "served", index, ITEMS_FLOAT64);
+    return (inner_model){ .name = find_part(run, "model", index, ITEMS_TEXT).items,
+                          .width = width,
+                          .trained = { trained.items, trained.count / width },
+                          .served = { served.items, served.count / width },
+                          .n_served = (size_t)output_array_at(&sizes, 1),
+                          .target = find_part(run, "target", index, ITEMS_FLOAT64),
+                          .weights = find_part(run, "weights", index, ITEMS_FLOAT64) };
+}

@@ -1,0 +1,186 @@
+/* Training may rightly see other features than serving: out-of-fold encodings, added noise, made-up rows. All
+ * of those change with the labels or the order of the rows, so only features that survive both are judged. */
+#include "tabular/cases/pair.h"
+#include "tabular/probes/inner_models.h"
+
+enum { AS_GIVEN, SHUFFLED, MOST_ROWS = 250, LEAST_ROWS = 3 };
+static const double ROUNDING = 1e-4, STEADY_VALUES = 0.9, STEADY_ROWS = 0.6;
+
+typedef struct {
+    inner_model seen;
+    double *tolerances; /* One for each column. Infinite for one that is left out. */
+} features;
+
+static const double *row_of(const features *self, inner_rows rows, size_t row)
+{
+    return rows.cells + row * self->seen.width;
+}
+
+/* In the columns from `first` to before `end`. */
+static gboolean is_among(const features *self, const double *cells, inner_rows rows, size_t first, size_t end)
+{
+    for (size_t row = 0; row < rows.n_rows; row++) {
+        size_t column = first;
+        while (column < end &&
+               fabs(cells[column] - row_of(self, rows, row)[column]) <= self->tolerances[column])
+            column++;
+        if (column == end)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static size_t count_missing_from(const features *self, inner_rows rows, inner_rows others, size_t first,
+                                 size_t end)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < rows.n_rows; row++)
+        count += !is_among(self, row_of(self, rows, row), others, first, end);
+    return count;
+}
+
+static features read_features(const subject_run *run, size_t index)
+{
+    features self = { .seen = inner_model_at(run, index) };
+    self.tolerances = g_new0(double, self.seen.width + 1);
+    for (size_t i = 0; i < self.seen.trained.n_rows * self.seen.width; i++) {
+        const double size = fabs(self.seen.trained.cells[i]);
+        double *tolerance = &self.tolerances[i % self.seen.width];
+        *tolerance = fmax(*tolerance, ROUNDING * (size < G_MAXFLOAT ? fmax(size, ROUNDING) : 0));
+    }
+    return self;
+}
+
+/* The inner model must have served each row once, and trained on about as many. */
+static gboolean can_be_judged(const inner_model *seen, size_t n_rows)
+{
+    return seen->n_served >= n_rows && seen->served.n_rows <= n_rows &&
+           2 * seen->trained.n_rows >= seen->served.n_rows;
+}
+
+/* Training rows that serving never makes, and that are there `again`. 0 unless serving makes others instead.
+ */
+static size_t count_skewed(const features *self, inner_rows again)
+{
+    const inner_model *seen = &self->seen;
+    size_t n_unserved = 0, n_steady = 0;
+    for (size_t row = 0; row < seen->trained.n_rows; row++) {
+        const double *cells = row_of(self, seen->trained, row);
+        if (!is_among(self, cells, seen->served, 0, seen->width)) {
+            n_unserved++;
+            n_steady += is_among(self, cells, again, 0, seen->width);
+        }
+    }
+    const size_t n_untrained = count_missing_from(self, seen->served, seen->trained, 0, seen->width);
+    const gboolean is_skewed = n_steady >= LEAST_ROWS &&
+                               (double)n_steady >= STEADY_ROWS * (double)n_unserved &&
+                               2 * n_untrained >= n_steady;
+    return is_skewed ? n_steady : 0;
+}
+
+static problem *watched(const problem *base, gboolean is_shuffled)
+{
+    g_autoptr(data_table) rows = table_copy(base->train);
+    rng stream = rng_stream(0, "train_serve", 0, 0);
+    const size_t n_rows = MIN(rows->n_rows, MOST_ROWS);
+    data_table *test = draw_rows(rows, 0, n_rows, 1, &stream);
+    data_table *train = is_shuffled ? draw_rows(test, 0, n_rows, 1, &stream) : table_copy(test);
+    if (is_shuffled)
+        rng_shuffle(&stream, train->labels, n_rows);
+    problem *asked = probe_problem(base, train, test);
+    asked->usage = USAGE_WATCH_INNER;
+    return asked;
+}
+
+static void add_runs(test_case *self)
+{
+    if (!self->n_runs) {
+        probe_add(self, watched((const problem *)self->base, FALSE));
+        return;
+    }
+    const size_t n_rows = ((const problem *)self->runs->input)->test->n_rows;
+    for (size_t i = 0; self->n_runs == SHUFFLED && inner_model_at(self->runs, i).name; i++) {
+        const features own = read_features(self->runs, i);
+        if (can_be_judged(&own.seen, n_rows) &&
+            count_missing_from(&own, own.seen.trained, own.seen.served, 0, own.seen.width) >= LEAST_ROWS)
+            probe_add(self, watched((const problem *)self->base, TRUE));
+        g_free(own.tolerances);
+    }
+}
+
+static void leave_out_unsteady_columns(features *self, inner_rows again)
+{
+    const inner_rows trained = self->seen.trained;
+    const double share_kept = fmin(1, (double)trained.n_rows / (double)self->seen.served.n_rows);
+    for (size_t column = 0; column < self->seen.width; column++)
+        if ((double)count_missing_from(self, trained, again, column, column + 1) >
+            (1 - STEADY_VALUES * share_kept) * (double)trained.n_rows)
+            self->tolerances[column] = INFINITY;
+}
+
+static gboolean is_constant_when_served(const features *self, size_t column)
+{
+    const inner_rows served = self->seen.served;
+    return !count_missing_from(self, served, (inner_rows){ served.cells, 1 }, column, column + 1);
+}
+
+static void tell_skew(test_case *self, features *own, size_t n_skewed, inner_rows again)
+{
+    const inner_model *seen = &own->seen;
+    test_case_conclude(self, CASE_VIOLATED,
+                       "its %s was trained on %zu rows that predict never makes from the same table",
+                       seen->name, n_skewed);
+    for (size_t column = 0, n_told = 0; column < seen->width && !n_told; column++)
+        for (size_t row = 0; row < seen->trained.n_rows && !n_told; row++) {
+            const double *cells = row_of(own, seen->trained, row);
+            if (fabs(cells[column]) < G_MAXFLOAT && !is_among(own, cells, seen->served, column, column + 1) &&
+                ++n_told)
+                g_string_append_printf(self->account->detail,
+                                       "; its feature %zu of %zu is %.6g only in training", column + 1,
+                                       seen->width, cells[column]);
+        }
+    for (size_t column = 0; column < seen->width; column++)
+        if (is_constant_when_served(own, column))
+            own->tolerances[column] = INFINITY;
+    if (!count_skewed(own, again))
+        self->excuse =
+            g_strdup("those features are constant in serving, which may be meant to take out their effect");
+}
+
+static void compare(test_case *self)
+{
+    if (probe_timed_out(self))
+        return;
+    const size_t n_rows = ((const problem *)self->runs->input)->test->n_rows;
+    test_case_conclude(self, CASE_SKIPPED,
+                       "no model inside it was seen to get these rows in both fit and predict");
+    for (size_t i = 0; self->result != CASE_VIOLATED && inner_model_at(self->runs, i).name; i++) {
+        features own = read_features(self->runs, i);
+        const inner_model again =
+            self->n_runs > SHUFFLED ? inner_model_at(&self->runs[SHUFFLED], i) : own.seen;
+        if (can_be_judged(&own.seen, n_rows) && again.width == own.seen.width) {
+            leave_out_unsteady_columns(&own, again.trained);
+            const size_t n_skewed = count_skewed(&own, again.trained);
+            if (n_skewed)
+                tell_skew(self, &own, n_skewed, again.trained);
+            else
+                test_case_conclude(
+                    self, CASE_HELD,
+                    "its %s got the same features for %zu rows, those apart that depend on labels or chance",
+                    own.seen.name, n_rows);
+        }
+        g_free(own.tolerances);
+    }
+}
+
+const tabular_relation relation_train_serve = {
+    .base.name = "train_serve",
+    .base.summary = "Predict the training rows; a model inside must get the same features as in training.",
+    .base.meaning = "Rows are prepared otherwise for predict than for fit.",
+    .base.usual_cause =
+        "a transform, fill value, unit, encoding or order of columns that only one of the two has",
+    .base.method = PROBE_METHOD(add_runs, compare),
+    .base.needs = SUBJECT_KEEPS_MODEL,
+    .role = ROLE_GENERAL,
+    .tasks = FOR_PREDICTORS,
+};
