@@ -53,7 +53,7 @@ static void append_outcome(GString *out, const char *kind, const outcome *result
 }
 
 /* The outcomes that share a fold are named in one line. */
-typedef enum { UNFOLDED, FOLD_PASSED, FOLD_EXPECTED, FOLD_SKIPPED, FOLD_WITHHELD, N_FOLDS } fold;
+typedef enum { UNFOLDED, FOLD_PASSED, FOLD_ABSENT, FOLD_EXPECTED, FOLD_SKIPPED, FOLD_WITHHELD, N_FOLDS } fold;
 
 static fold fold_of(const findings *found, const outcome *result)
 {
@@ -63,12 +63,13 @@ static fold fold_of(const findings *found, const outcome *result)
         return result->expected ? FOLD_EXPECTED : FOLD_SKIPPED;
     if (result->status == STATUS_INCONCLUSIVE && found->withheld)
         return FOLD_WITHHELD;
-    return result->status == STATUS_PASS ? FOLD_PASSED : UNFOLDED;
+    return result->status != STATUS_PASS ? UNFOLDED : result->is_trait ? FOLD_ABSENT : FOLD_PASSED;
 }
 
 static void append_fold(GString *out, const findings *found, fold wanted, gboolean colour)
 {
     static const char *const headings[] = { [FOLD_PASSED] = "held:",
+                                            [FOLD_ABSENT] = "traits not found:",
                                             [FOLD_EXPECTED] = "violated, as expected:",
                                             [FOLD_SKIPPED] = "not checked:",
                                             [FOLD_WITHHELD] = "no verdict:" };

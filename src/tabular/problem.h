@@ -32,6 +32,7 @@ typedef struct {
     int direction;     /* 1 or -1 if answers may rise or fall from the source's, but not the other way. */
     uint32_t source_watched, watched; /* The column of scores that this is about, there and here. */
     gboolean labels_as_text;
+    gboolean is_respelled;    /* Its categories have other texts than the table gives them. */
     const tie_screen *screen; /* Marks the ties of a source run; may be NULL. */
     gboolean categorical;     /* The learner takes every column as categories. */
     gboolean binary_differs;  /* The learner has another model for two classes than for more. */

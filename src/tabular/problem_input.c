@@ -41,9 +41,12 @@ static uint64_t digest_problem(const test_input *input)
     digest = absorb(digest, train->labels, train->n_rows * sizeof *train->labels);
     if (state->weights)
         digest = absorb(digest, state->weights, train->n_rows * sizeof *state->weights);
-    /* No step gives a column other texts than its name implies, so the count stands for its values. */
+    /* A column's name and count stand for its values. */
     for (size_t column = 0; column < train->n_columns; column++)
         digest = digest_text(digest + train->columns[column].n_values, train->columns[column].name);
+    for (size_t column = 0; state->is_respelled && column < train->n_columns; column++)
+        for (size_t value = 0; value < train->columns[column].n_values; value++)
+            digest = digest_text(digest, train->columns[column].values[value]);
     for (size_t label = 0; label < train->n_classes; label++)
         digest = digest_text(digest, train->classes[label]);
     return digest;

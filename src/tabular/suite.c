@@ -122,9 +122,7 @@ static void note_how_to_require(findings *found, const profile_def *profile)
     const char *example = NULL;
     for (guint i = found->outcomes->len; i-- > 0;) {
         const outcome *result = found->outcomes->pdata[i];
-        const tabular_relation *relation = tabular_relation_find(result->relation);
-        if (result->status == STATUS_WARN && result->advisory && !result->known_failure &&
-            !(relation && relation->role == ROLE_TRAIT))
+        if (result->status == STATUS_WARN && result->advisory && !result->known_failure && !result->is_trait)
             example = !result->composite ? result->relation : example ? example : "RELATION";
     }
     if (example)

@@ -21,7 +21,5 @@ inner_model inner_model_at(const subject_run *run, size_t index)
                           .width = width,
                           .trained = { trained.items, trained.count / width },
                           .served = { served.items, served.count / width },
-                          .n_served = (size_t)output_array_at(&sizes, 1),
-                          .target = find_part(run, "target", index, ITEMS_FLOAT64),
-                          .weights = find_part(run, "weights", index, ITEMS_FLOAT64) };
+                          .n_served = (size_t)output_array_at(&sizes, 1) };
 }

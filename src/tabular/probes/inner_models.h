@@ -13,8 +13,6 @@ typedef struct {
     size_t width;
     inner_rows trained, served; /* Rows that came in several calls are listed once each. */
     size_t n_served;            /* With repeats. */
-    output_array target;  /* Of its fit: the rank of each label among the distinct ones. May be absent, */
-    output_array weights; /* and so may these. */
 } inner_model;
 
 inner_model inner_model_at(const subject_run *run, size_t index);

@@ -57,7 +57,7 @@ size_t *order_by_label(const data_table *table)
     return ascending_order(values, table->n_rows);
 }
 
-static void replace_by_ranks(double *values, size_t count)
+void replace_by_ranks(double *values, size_t count)
 {
     g_autofree size_t *order = ascending_order(values, count);
     for (size_t start = 0, end = 0; start < count; start = end) {
@@ -111,4 +111,17 @@ double skill_on(const subject_run *run, size_t first, size_t end)
 double clear_skill(size_t n_rows)
 {
     return CLAMP(3 / sqrt((double)n_rows), 0.3, 0.6);
+}
+
+double mean_answer(const subject_run *run, uint32_t label)
+{
+    const problem *asked = (const problem *)run->input;
+    const size_t n_rows = asked->test->n_rows;
+    const scores got = run->output ? scores_of(run->output, n_rows) : (scores){ 0 };
+    if (asked->task == TASK_REGRESSION ? !got.width : !got.are_probabilities)
+        return NAN;
+    double sum = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        sum += score_at(got, row, asked->task == TASK_REGRESSION ? 0 : label);
+    return sum / (double)n_rows;
 }

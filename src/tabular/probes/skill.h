@@ -17,6 +17,12 @@ double correlation(const double *a, const double *b, size_t count);
 /* The indices of the values, least first and NaN last. Equal ones keep their order. Free with g_free. */
 size_t *ascending_order(const double *values, size_t count);
 
+/* Equal values share a rank. None may be NaN. */
+void replace_by_ranks(double *values, size_t count);
+
+/* Over the test rows: a regressor's value, or the probability of the label. NaN if the run has none. */
+double mean_answer(const subject_run *run, uint32_t label);
+
 /* The rows in the order of their labels: by value if those are numbers, and else by text. Free with g_free.
  */
 size_t *order_by_label(const data_table *table);

@@ -21,6 +21,6 @@ const tabular_relation relation_duplicate_class = {
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
-    .theme = THEME_COUNTS,
+    .theme = THEME_CLASSES,
     .apply = apply,
 };

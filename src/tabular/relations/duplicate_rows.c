@@ -16,6 +16,6 @@ const tabular_relation relation_duplicate_rows = {
     .base.usual_cause = "a penalty, smoothing or least count that does not grow with the rows",
     .base.method = &label_pairs,
     .tasks = FOR_ALL_TASKS,
-    .theme = THEME_COUNTS,
+    .theme = THEME_CLASSES,
     .apply = apply,
 };

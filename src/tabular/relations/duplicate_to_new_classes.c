@@ -24,6 +24,6 @@ const tabular_relation relation_duplicate_to_new_classes = {
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
-    .theme = THEME_COUNTS,
+    .theme = THEME_CLASSES,
     .apply = apply,
 };

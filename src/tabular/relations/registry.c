@@ -39,9 +39,12 @@
     ROW(relation_second_instance) \
     ROW(relation_integer_target) \
     ROW(relation_train_serve) \
+    ROW(relation_label_leak) \
     ROW(relation_learns_table) \
     ROW(relation_never_inverted) \
     ROW(relation_every_class) \
+    ROW(relation_class_share) \
+    ROW(relation_rows_with_gaps) \
     ROW(relation_weights_matter) \
     ROW(relation_level) \
     ROW(relation_ignored_column) \

@@ -17,7 +17,7 @@ typedef enum { FOR_CLASSIFICATION, FOR_REGRESSION, FOR_PREDICTORS, FOR_ALL_TASKS
 
 /* Causes that advisory relations share, so that one WARN can stand for several. */
 #define THEME_UNITS "the size and number of the columns"
-#define THEME_COUNTS "how many rows each class has"
+#define THEME_CLASSES "how rows and classes are weighed"
 
 typedef struct {
     relation_def base;

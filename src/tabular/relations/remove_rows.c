@@ -26,6 +26,6 @@ const tabular_relation relation_remove_rows = {
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
-    .theme = THEME_COUNTS,
+    .theme = THEME_CLASSES,
     .apply = apply,
 };

@@ -13,7 +13,7 @@ from instar.adapters.tabular.forms import np
 
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
-MOST_MODELS, MOST_CELLS = 4, 1 << 21
+MOST_MODELS, MOST_OF_A_CLASS, MOST_CELLS = 6, 2, 1 << 21
 
 
 @dataclass
@@ -21,22 +21,14 @@ class Inner:
     model: Any  # Held, so that its id stays its own.
     trained: list[Any] = field(default_factory=list)
     served: list[Any] = field(default_factory=list)
-    target: Any = None
-    weights: Any = None
 
 
-def as_numbers(value: Any, n_dimensions: int) -> Any:
+def as_matrix(value: Any) -> Any:
     """A copy, or None if it is no such array."""
     with contextlib.suppress(Exception):
         value = value.detach() if hasattr(value, "detach") else value
-        if len(np.shape(value)) == n_dimensions and 0 < np.prod(np.shape(value)) <= MOST_CELLS:
+        if len(np.shape(value)) == 2 and 0 < np.prod(np.shape(value)) <= MOST_CELLS:
             return np.asarray(value.toarray() if hasattr(value, "toarray") else value).astype(float)
-    return None
-
-
-def as_codes(target: Any) -> Any:
-    with contextlib.suppress(Exception):
-        return as_numbers(np.unique(np.asarray(target), return_inverse=True)[1], 1)
     return None
 
 
@@ -59,7 +51,8 @@ def is_nested(frame: FrameType, model: Any, methods: tuple[str, ...]) -> bool:
 def joined(parts: list[Any]) -> Any:
     if not parts or len({part.shape[1] for part in parts}) > 1:
         return None
-    return parts[0] if len(parts) == 1 else np.unique(np.nan_to_num(np.vstack(parts), nan=-1e300), axis=0)
+    rows = np.nan_to_num(np.vstack(parts), nan=-1e300)
+    return rows if len(parts) == 1 else np.unique(rows, axis=0)
 
 
 class Watcher:
@@ -68,21 +61,19 @@ class Watcher:
         self.inner: dict[tuple[int, bool], Inner] = {}
         self.methods: tuple[str, ...] = ()
 
-    def __call__(self, frame: FrameType, event: str, _: Any) -> None:
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> None:
         name = frame.f_code.co_name
         if event != "call" or name not in self.methods or frame.f_code.co_argcount < 2:
             return
-        model, given, *rest = arguments_of(frame)
+        model, given, *_ = arguments_of(frame)
         if model is self.whole and name != "forward" or is_nested(frame, model, self.methods):
             return
-        if (rows := as_numbers(given, 2)) is None:
+        if (rows := as_matrix(given)) is None:
             return
         inner = self.inner.setdefault((id(model), name == "forward"), Inner(model))
         seen = inner.served if self.methods is SERVING_METHODS else inner.trained
         if name == "fit":
             seen.clear()
-            inner.target = as_codes(rest[0]) if rest else None
-            inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
         if len(seen) * rows.size <= MOST_CELLS:
             seen.append(rows)
 
@@ -104,24 +95,16 @@ class Watcher:
     def arrays(self) -> dict[str, Any]:
         """As src/tabular/probes/inner_models.h reads them."""
         arrays: dict[str, Any] = {}
-        index = 0
+        names: list[str] = []
         for inner in self.inner.values():
-            trained, served = joined(inner.trained), joined(inner.served)
-            if (
-                trained is None
-                or served is None
-                or trained.shape[1] != served.shape[1]
-                or index == MOST_MODELS
-            ):
+            name = type(inner.model).__name__
+            if len(names) == MOST_MODELS or names.count(name) == MOST_OF_A_CLASS:
                 continue
-            parts = {
-                "model": type(inner.model).__name__,
-                "sizes": [trained.shape[1], sum(map(len, inner.served))],
-                "trained": np.nan_to_num(trained, nan=-1e300),
-                "served": np.nan_to_num(served, nan=-1e300),
-                "target": inner.target,
-                "weights": inner.weights,
-            }
-            arrays.update({f"{name} {index}": part for name, part in parts.items() if part is not None})
-            index += 1
+            trained, served = joined(inner.trained), joined(inner.served)
+            if trained is None or served is None or trained.shape[1] != served.shape[1]:
+                continue
+            sizes = [trained.shape[1], sum(map(len, inner.served))]
+            parts = {"model": name, "sizes": sizes, "trained": trained, "served": served}
+            arrays.update({f"{key} {len(names)}": part for key, part in parts.items()})
+            names.append(name)
         return arrays

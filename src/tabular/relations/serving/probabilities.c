@@ -2,7 +2,8 @@
 #include "tabular/probes/target_search.h"
 
 enum { LEAST_ROWS = 5 };
-static const double SUM_TOLERANCE = 1e-3, CONTRARY = -0.2; /* A moved threshold is not contrary. */
+static const double SUM_TOLERANCE = 1e-3, NEAR_BOUND = 0.02,
+                    CONTRARY = -0.2; /* A moved threshold is not contrary. */
 
 /* Columns may follow the order in which the classes first appear, or their sizes. */
 static void add_runs(test_case *self)
@@ -59,6 +60,31 @@ static gboolean find_contrary_class(test_case *self, const subject_run *run)
     return FALSE;
 }
 
+/* A second softmax keeps probabilities below e / (e + k - 1), and a second sigmoid below the same for k = 2
+ * and above a half. On an easy target they then end right at that bound, whatever the classes' shares. */
+static gboolean ends_at_squashed_bound(const subject_run *run)
+{
+    const problem *asked = (const problem *)run->input;
+    const scores got = scores_of(run->output, asked->test->n_rows);
+    const double bound = G_E / (G_E + (double)problem_present_classes(asked, NULL) - 1);
+    double most = 0;
+    for (size_t i = 0; got.are_probabilities && i < asked->test->n_rows * got.width; i++)
+        most = fmax(most, got.items[i]);
+    return most <= bound + SUM_TOLERANCE && most >= bound - NEAR_BOUND;
+}
+
+static gboolean find_second_squashing(test_case *self, const target_search *search)
+{
+    gboolean always = search->learned;
+    for (size_t i = search->first_run; always && i + 1 < self->n_runs; i++)
+        always = self->runs[i].output && ends_at_squashed_bound(&self->runs[i]);
+    if (always)
+        test_case_conclude(self, CASE_VIOLATED,
+                           "on a target that it has learned, its probabilities stop just where a softmax or "
+                           "sigmoid of probabilities does");
+    return always;
+}
+
 /* Calibration can turn round where there is no signal, so only runs that show skill count. */
 static void compare(test_case *self)
 {
@@ -80,7 +106,8 @@ static void compare(test_case *self)
     }
     const gboolean has_skill = fabs(skill_on(source, 0, n_rows)) >= clear_skill(n_rows) ||
                                subject_can(self->plan->subject, SUBJECT_IS_TRAINED);
-    if (find_invalid_row(self, source, got) || (has_skill && find_contrary_class(self, source)))
+    if (find_invalid_row(self, source, got) || find_second_squashing(self, search) ||
+        (has_skill && find_contrary_class(self, source)))
         return;
     for (const subject_run *run = self->runs; run < source; run++)
         if (run->output && fabs(target_skill(search, run)) >= target_clear_skill(search) &&
@@ -94,7 +121,7 @@ const tabular_relation relation_probabilities = {
     .base.summary = "Probabilities must be valid, and agree with the labels.",
     .base.meaning = "predict_proba cannot be trusted.",
     .base.usual_cause =
-        "columns that do not follow classes_, or scores that are not normalized over each row",
+        "columns that do not follow classes_, or scores that are normalized twice, or not over each row",
     .base.method = PROBE_METHOD(add_runs, compare),
     .base.needs = SUBJECT_GIVES_PROBABILITIES,
     .role = ROLE_GENERAL,

@@ -1,10 +1,11 @@
 #include "tabular/cases/score_gaps.h"
-#include "tabular/probes/inner_models.h"
 #include "tabular/probes/planted_target.h"
 #include "tabular/probes/target_search.h"
 
-enum { TRUE_HEAVY, FALSE_HEAVY, WATCHED, HEAVY = 9, MARK = 7 };
-static const double MISPLACED_SHARE = 0.2;
+enum { TRUE_HEAVY, FALSE_HEAVY, LOW_HEAVY, HIGH_HEAVY, HEAVY = 9 };
+
+/* In probability, or in deviations of the target. Weights that work shift answers by 0.8 and more. */
+static const double NO_SHIFT = 0.2;
 
 static void add_contradictions(test_case *self, target_search *search)
 {
@@ -28,21 +29,31 @@ static void add_contradictions(test_case *self, target_search *search)
     }
 }
 
-/* Here a row's weight follows from its label, so an inner model must get them in step. */
-static void add_watched_run(test_case *self, target_search *search)
+/* With labels that the columns do not explain, any use of the weights pulls the answers to the heavy ones. */
+static void add_heavy_labels(test_case *self, target_search *search)
 {
-    problem *asked = target_problem(search, target_training_rows(search));
-    const data_table *train = asked->train;
-    g_autofree size_t *order = order_by_label(train);
-    asked->weights = g_new(double, train->n_rows);
-    asked->usage = USAGE_WATCH_INNER;
-    double weight = 1;
-    for (size_t i = 0; i < train->n_rows; i++) {
-        if (3 * i >= train->n_rows && train->labels[order[i]] != train->labels[order[i - 1]])
-            weight = MARK;
-        asked->weights[order[i]] = weight;
+    g_autoptr(data_table) rows = target_training_rows(search);
+    rng_shuffle(&search->stream, rows->labels, rows->n_rows);
+    g_autofree size_t *order = order_by_label(rows);
+    const size_t n_low = search->base->task == TASK_REGRESSION ? rows->n_rows / 2 : 1;
+    for (int side = LOW_HEAVY; side <= HIGH_HEAVY; side++) {
+        problem *asked = target_problem(search, table_copy(rows));
+        asked->weights = g_new(double, rows->n_rows);
+        for (size_t i = 0; i < rows->n_rows; i++) {
+            const gboolean is_low = i < n_low || rows->labels[order[i]] == rows->labels[order[n_low - 1]];
+            asked->weights[order[i]] = is_low == (side == LOW_HEAVY) ? HEAVY : 1;
+        }
+        probe_add(self, asked);
     }
-    probe_add(self, asked);
+}
+
+static double shift_to_heavy_labels(const subject_run *own)
+{
+    const problem *asked = (const problem *)own[LOW_HEAVY].input;
+    g_autofree size_t *order = order_by_label(asked->train);
+    const uint32_t low = asked->train->labels[order[0]];
+    const double shift = mean_answer(&own[LOW_HEAVY], low) - mean_answer(&own[HIGH_HEAVY], low);
+    return asked->task == TASK_REGRESSION ? -shift / target_moments(asked->train).deviation : shift;
 }
 
 static double effect_of_weights(const target_search *search, const subject_run *own)
@@ -52,6 +63,13 @@ static double effect_of_weights(const target_search *search, const subject_run *
     return target_skill(search, &own[TRUE_HEAVY]) - target_skill(search, &own[FALSE_HEAVY]);
 }
 
+/* Weights on the wrong rows point one way or the other by luck, but never teach the target as it is. */
+static gboolean is_beyond_luck(const target_search *search, const subject_run *own)
+{
+    return effect_of_weights(search, own) >= target_clear_skill(search) &&
+           target_skill(search, &own[TRUE_HEAVY]) >= 0.8 * search->skill;
+}
+
 static void add_runs(test_case *self)
 {
     if (target_search_advance(self)) {
@@ -59,24 +77,9 @@ static void add_runs(test_case *self)
         return;
     }
     target_search *search = self->state;
-    if (search->learned && self->n_runs == search->n_runs + WATCHED &&
-        subject_can(self->plan->subject, SUBJECT_KEEPS_MODEL) &&
-        effect_of_weights(search, self->runs + search->n_runs) < target_clear_skill(search))
-        add_watched_run(self, search);
-}
-
-/* It got our two weights, and labels of which neither end has the greater share of the heavy ones. */
-static gboolean has_misplaced_weights(const inner_model *inner)
-{
-    const size_t n_rows = inner->weights.count;
-    if (!n_rows || inner->target.count != n_rows)
-        return FALSE;
-    const double *weights = inner->weights.items;
-    for (size_t row = 0; row < n_rows; row++)
-        if (weights[row] != 1 && weights[row] != MARK)
-            return FALSE;
-    return correlation(weights, weights, n_rows) > 0 &&
-           fabs(correlation(weights, inner->target.items, n_rows)) < MISPLACED_SHARE;
+    if (search->learned && self->n_runs == search->n_runs + LOW_HEAVY &&
+        !is_beyond_luck(search, self->runs + search->n_runs))
+        add_heavy_labels(self, search);
 }
 
 static void compare(test_case *self)
@@ -86,8 +89,6 @@ static void compare(test_case *self)
         return;
     const subject_run *own = self->runs + search->n_runs;
     const double effect = effect_of_weights(search, own), clear = target_clear_skill(search);
-    const inner_model inner =
-        self->n_runs > search->n_runs + WATCHED ? inner_model_at(&own[WATCHED], 0) : (inner_model){ 0 };
     if (isnan(effect))
         test_case_conclude(self, CASE_SKIPPED, "the subject refuses equal rows with other labels");
     else if (gaps_between(&own[TRUE_HEAVY], &own[FALSE_HEAVY]).largest == 0)
@@ -97,16 +98,15 @@ static void compare(test_case *self)
             self, CASE_VIOLATED,
             "it believes the lighter rows: the correlation is %.2f lower when the true ones are heavy",
             -effect);
-    else if (has_misplaced_weights(&inner))
-        test_case_conclude(
-            self, CASE_VIOLATED,
-            "the weights have little effect, and its %s gets them on other rows than they were given for",
-            inner.name);
     else if (effect >= clear)
         test_case_conclude(
             self, CASE_HELD,
             "it believes the heavier rows: the correlation is %.2f higher when the true ones are heavy",
             effect);
+    else if (!is_beyond_luck(search, own) && fabs(shift_to_heavy_labels(own)) < NO_SHIFT)
+        test_case_conclude(self, CASE_VIOLATED,
+                           "weights change the answers, but pull them neither to the heavier rows nor to the "
+                           "heavier labels");
     else {
         test_case_conclude(self, CASE_VIOLATED,
                            "weights of 9 to 1 in place of 1 to 9 move the correlation by only %.2f", effect);

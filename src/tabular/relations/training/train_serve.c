@@ -3,7 +3,7 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/inner_models.h"
 
-enum { AS_GIVEN, SHUFFLED, MOST_ROWS = 250, LEAST_ROWS = 3 };
+enum { AS_GIVEN, SHUFFLED, LOWER_CASE, UPPER_CASE, MOST_ROWS = 250, LEAST_ROWS = 3 };
 static const double ROUNDING = 1e-4, STEADY_VALUES = 0.9, STEADY_ROWS = 0.6;
 
 typedef struct {
@@ -124,7 +124,41 @@ static gboolean is_constant_when_served(const features *self, size_t column)
     return !count_missing_from(self, served, (inner_rows){ served.cells, 1 }, column, column + 1);
 }
 
-static void tell_skew(test_case *self, features *own, size_t n_skewed, inner_rows again)
+static void respell_categories(problem *asked, char *(*respell)(const char *, gssize))
+{
+    asked->is_respelled = TRUE;
+    for (size_t i = 0; i < asked->train->n_columns; i++) {
+        table_column *column = &asked->train->columns[i];
+        const char **values = table_keep(asked->train, g_new(const char *, column->n_values + 1));
+        for (size_t value = 0; value < column->n_values; value++)
+            values[value] = table_keep(asked->train, g_strstrip(respell(column->values[value], -1)));
+        column->values = values;
+        asked->test->columns[i] = *column;
+    }
+}
+
+/* Features that serving fixes on purpose stay fixed however the categories are spelled. */
+static gboolean is_down_to_spelling(test_case *self, size_t index)
+{
+    for (size_t run = self->n_runs; run <= UPPER_CASE; run++) {
+        problem *asked = watched((const problem *)self->base, FALSE);
+        respell_categories(asked, run == LOWER_CASE ? g_utf8_strdown : g_utf8_strup);
+        probe_add(self, asked);
+    }
+    gboolean is_gone = FALSE;
+    for (const subject_run *run = &self->runs[LOWER_CASE]; run <= &self->runs[UPPER_CASE]; run++) {
+        const features own = read_features(run, index);
+        size_t n_fixed = 0;
+        for (size_t column = 0; column < own.seen.width; column++)
+            n_fixed += is_constant_when_served(&own, column) &&
+                       count_missing_from(&own, own.seen.trained, own.seen.served, column, column + 1);
+        is_gone |= own.seen.name && !n_fixed;
+        g_free(own.tolerances);
+    }
+    return is_gone;
+}
+
+static void tell_skew(test_case *self, features *own, size_t index, size_t n_skewed, inner_rows again)
 {
     const inner_model *seen = &own->seen;
     test_case_conclude(self, CASE_VIOLATED,
@@ -142,7 +176,7 @@ static void tell_skew(test_case *self, features *own, size_t n_skewed, inner_row
     for (size_t column = 0; column < seen->width; column++)
         if (is_constant_when_served(own, column))
             own->tolerances[column] = INFINITY;
-    if (!count_skewed(own, again))
+    if (!count_skewed(own, again) && !is_down_to_spelling(self, index))
         self->excuse =
             g_strdup("those features are constant in serving, which may be meant to take out their effect");
 }
@@ -162,7 +196,7 @@ static void compare(test_case *self)
             leave_out_unsteady_columns(&own, again.trained);
             const size_t n_skewed = count_skewed(&own, again.trained);
             if (n_skewed)
-                tell_skew(self, &own, n_skewed, again.trained);
+                tell_skew(self, &own, i, n_skewed, again.trained);
             else
                 test_case_conclude(
                     self, CASE_HELD,

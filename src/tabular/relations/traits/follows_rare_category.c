@@ -1,7 +1,7 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/skill.h"
 
-enum { LEAST_ROWS = 50, ROWS_A_VALUE = 3 };
+enum { LEAST_ROWS = 50 };
 static const double FOLLOWS = 0.8;
 
 /* The column of most categories, or n_columns. */
@@ -10,7 +10,6 @@ static size_t widest_column(const data_table *table)
     size_t widest = table->n_columns;
     for (size_t i = 0; i < table->n_columns; i++)
         if (column_content_of(&table->columns[i]) == COLUMN_CATEGORIES &&
-            ROWS_A_VALUE * table->columns[i].n_values <= table->n_rows &&
             (widest == table->n_columns || table->columns[i].n_values > table->columns[widest].n_values))
             widest = i;
     return widest;

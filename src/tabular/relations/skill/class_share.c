@@ -1,0 +1,60 @@
+/* A model that balances its classes gives the same probability both times, and one with class costs shifts
+ * both alike. Neither turns them round. */
+#include "tabular/cases/pair.h"
+#include "tabular/probes/skill.h"
+
+enum { COMMON, RARE, LEAST_ROWS = 100, ONE_RARE_IN = 5 };
+static const double TURNED_ROUND = -0.25;
+
+static uint32_t first_class(const problem *base, uint32_t *second)
+{
+    g_autofree uint32_t *present = g_new(uint32_t, base->train->n_classes);
+    *second = present[problem_present_classes(base, present) - 1];
+    return present[0];
+}
+
+static void add_runs(test_case *self)
+{
+    const problem *base = (const problem *)self->base;
+    const size_t n_rows = MIN(base->train->n_rows, PROBE_MOST_ROWS);
+    uint32_t other;
+    const uint32_t label = first_class(base, &other);
+    for (int share = COMMON; self->n_runs <= RARE && n_rows >= LEAST_ROWS; share++) {
+        rng stream = rng_stream(self->steps->seed, "", 0, 0);
+        data_table *train = draw_rows(base->train, 0, n_rows, 1, &stream);
+        for (size_t row = 0; row < n_rows; row++)
+            train->labels[row] = (row % ONE_RARE_IN == 0) == (share == RARE) ? label : other;
+        rng_shuffle(&stream, train->labels, n_rows);
+        probe_add(self, probe_problem(base, train, table_copy(train)));
+    }
+}
+
+static void compare(test_case *self)
+{
+    if (probe_timed_out(self))
+        return;
+    const problem *base = (const problem *)self->base;
+    uint32_t other;
+    const uint32_t label = first_class(base, &other);
+    const double if_common = self->n_runs ? mean_answer(&self->runs[COMMON], label) : NAN;
+    const double if_rare = self->n_runs ? mean_answer(&self->runs[RARE], label) : NAN;
+    if (isnan(if_common - if_rare))
+        test_case_conclude(self, CASE_SKIPPED,
+                           "it needs %d training rows, and a subject that takes two classes", LEAST_ROWS);
+    else
+        test_case_conclude(self, if_common - if_rare <= TURNED_ROUND ? CASE_VIOLATED : CASE_HELD,
+                           "'%s' gets a mean probability of %.2f when four rows in five have it, and %.2f "
+                           "when one in five has",
+                           base->train->classes[label], if_common, if_rare);
+}
+
+const tabular_relation relation_class_share = {
+    .base.name = "class_share",
+    .base.summary = "Where the columns say nothing, making a class common must not make it improbable.",
+    .base.meaning = "The more rows a class has, the less probable it gets.",
+    .base.usual_cause = "a correction for resampling that is applied the wrong way, or twice, as by both "
+                        "resampling and class weights",
+    .base.method = PROBE_METHOD(add_runs, compare),
+    .base.needs = SUBJECT_GIVES_PROBABILITIES,
+    .role = ROLE_GENERAL,
+};
