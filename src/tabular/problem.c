@@ -190,7 +190,7 @@ size_t count_nominal(const data_table *table)
     return count;
 }
 
-static moments moments_of(const double *values, size_t count, size_t stride)
+moments moments_of(const double *values, size_t count, size_t stride)
 {
     moments found = { .least = INFINITY, .most = -INFINITY, .are_whole = TRUE };
     double n_present = 0, squares = 0;

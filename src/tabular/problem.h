@@ -79,6 +79,7 @@ typedef struct {
     gboolean are_whole;
 } moments;
 
+moments moments_of(const double *values, size_t count, size_t stride);
 moments column_moments(const data_table *table, size_t column);
 moments target_moments(const data_table *table);
 

@@ -12,7 +12,7 @@ inner_model inner_model_at(const subject_run *run, size_t index)
 {
     const output_array sizes =
         probe_answered(run) ? find_part(run, "sizes", index, ITEMS_FLOAT64) : (output_array){ 0 };
-    if (sizes.count != 2 || !(output_array_at(&sizes, 0) >= 1))
+    if (sizes.count != 4 || !(output_array_at(&sizes, 0) >= 1))
         return (inner_model){ 0 };
     const size_t width = (size_t)output_array_at(&sizes, 0);
     const output_array trained = find_part(run, "trained", index, ITEMS_FLOAT64);
@@ -21,5 +21,17 @@ inner_model inner_model_at(const subject_run *run, size_t index)
                           .width = width,
                           .trained = { trained.items, trained.count / width },
                           .served = { served.items, served.count / width },
-                          .n_served = (size_t)output_array_at(&sizes, 1) };
+                          .n_served = (size_t)output_array_at(&sizes, 1),
+                          .n_members = (size_t)output_array_at(&sizes, 2),
+                          .n_distinct = (size_t)output_array_at(&sizes, 3),
+                          .target = find_part(run, "target", index, ITEMS_FLOAT64),
+                          .weights = find_part(run, "weights", index, ITEMS_FLOAT64),
+                          .answers = find_part(run, "answers", index, ITEMS_FLOAT64) };
+}
+
+output_array inner_overlaps(const subject_run *run)
+{
+    const output_array found =
+        probe_answered(run) ? output_find(run->output, "overlaps") : (output_array){ 0 };
+    return found.type == ITEMS_FLOAT64 ? found : (output_array){ 0 };
 }

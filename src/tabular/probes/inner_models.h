@@ -11,8 +11,15 @@ typedef struct {
 typedef struct {
     const char *name; /* Its class; NULL if there is no such model. */
     size_t width;
-    inner_rows trained, served; /* Rows that came in several calls are listed once each. */
-    size_t n_served;            /* With repeats. */
+    inner_rows trained, served;            /* Rows that came in several calls are listed once each. */
+    size_t n_served;                       /* With repeats. */
+    size_t n_members;                      /* Of its class, among those that the subject itself asks. */
+    size_t n_distinct;                     /* Of those, by their rows, weights and answers. */
+    output_array target, weights, answers; /* Each may be absent. */
 } inner_model;
 
+/* Of each class, only the first and the last model are recorded. */
 inner_model inner_model_at(const subject_run *run, size_t index);
+
+/* For each batch that training had a model predict, the share of it that this model had trained on. */
+output_array inner_overlaps(const subject_run *run);

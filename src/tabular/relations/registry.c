@@ -40,6 +40,8 @@
     ROW(relation_integer_target) \
     ROW(relation_train_serve) \
     ROW(relation_label_leak) \
+    ROW(relation_validation_leak) \
+    ROW(relation_ensemble_members) \
     ROW(relation_learns_table) \
     ROW(relation_never_inverted) \
     ROW(relation_every_class) \

@@ -182,9 +182,9 @@ def watching_inner_models(run: Run) -> Answer:
         raise Declined("that needs NumPy")
     model, rows = run.new_model(), run.test_rows()
     watcher = Watcher(model)
-    with watcher.training():
+    with watcher.watching(is_serving=False):
         run.fit(model)
-    with watcher.serving():
+    with watcher.watching(is_serving=True):
         answer = Answer(model.predict(copy_of(rows)))
     answer.extras = watcher.arrays()
     return answer

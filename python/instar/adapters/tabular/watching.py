@@ -1,9 +1,10 @@
-"""Records the rows that a model hands to the models inside it, in training and in serving."""
+"""Records what a model hands to the models inside it, in training and in serving."""
 
 from __future__ import annotations
 
 import contextlib
 import sys
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import FrameType
@@ -13,7 +14,8 @@ from instar.adapters.tabular.forms import np
 
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
-MOST_MODELS, MOST_OF_A_CLASS, MOST_CELLS = 6, 2, 1 << 21
+METHODS = {*TRAINING_METHODS, *SERVING_METHODS}
+MOST_CLASSES, MOST_VALIDATIONS, MOST_CELLS = 4, 50, 1 << 21
 
 
 @dataclass
@@ -21,13 +23,21 @@ class Inner:
     model: Any  # Held, so that its id stays its own.
     trained: list[Any] = field(default_factory=list)
     served: list[Any] = field(default_factory=list)
+    target: Any = None
+    weights: Any = None
+    answers: Any = None
+    is_member: bool = True  # The whole model asks it, and no other inner one.
+
+    def checksum(self) -> int:
+        parts = [*self.trained, self.weights, self.answers]
+        return zlib.crc32(b"".join(part.tobytes() for part in parts if part is not None))
 
 
-def as_matrix(value: Any) -> Any:
-    """A copy, or None if it is no such array."""
+def as_numbers(value: Any, *n_dimensions: int) -> Any:
+    """A copy, or None if it is no array of that shape."""
     with contextlib.suppress(Exception):
         value = value.detach() if hasattr(value, "detach") else value
-        if len(np.shape(value)) == 2 and 0 < np.prod(np.shape(value)) <= MOST_CELLS:
+        if len(np.shape(value)) in n_dimensions and 0 < np.prod(np.shape(value)) <= MOST_CELLS:
             return np.asarray(value.toarray() if hasattr(value, "toarray") else value).astype(float)
     return None
 
@@ -37,15 +47,12 @@ def arguments_of(frame: FrameType) -> list[Any]:
     return [frame.f_locals.get(name) for name in code.co_varnames[: code.co_argcount]]
 
 
-def is_nested(frame: FrameType, model: Any, methods: tuple[str, ...]) -> bool:
-    """Within a call of the same model, or a layer within a network, the rows may already be transformed."""
-    is_layer, outer = frame.f_code.co_name == "forward", frame.f_back
+def enclosing_calls(frame: FrameType) -> Iterator[tuple[str, Any]]:
+    outer = frame.f_back
     while outer:
-        name = outer.f_code.co_name
-        if name == "forward" if is_layer else name in methods and outer.f_locals.get("self") is model:
-            return True
+        if outer.f_code.co_name in METHODS:
+            yield outer.f_code.co_name, outer.f_locals.get("self")
         outer = outer.f_back
-    return False
 
 
 def joined(parts: list[Any]) -> Any:
@@ -56,55 +63,75 @@ def joined(parts: list[Any]) -> Any:
 
 
 class Watcher:
+    """A profile function."""
+
     def __init__(self, whole: Any) -> None:
         self.whole = whole
         self.inner: dict[tuple[int, bool], Inner] = {}
-        self.methods: tuple[str, ...] = ()
+        self.is_serving = False
+        self.awaited: dict[FrameType, Inner] = {}
+        self.overlaps: list[float] = []  # Of each batch that training has a model predict, with its own rows.
 
-    def __call__(self, frame: FrameType, event: str, argument: Any) -> None:
-        name = frame.f_code.co_name
-        if event != "call" or name not in self.methods or frame.f_code.co_argcount < 2:
+    def __call__(self, frame: FrameType, event: str, returned: Any) -> None:
+        if frame.f_code.co_name not in METHODS:
             return
-        model, given, *_ = arguments_of(frame)
-        if model is self.whole and name != "forward" or is_nested(frame, model, self.methods):
+        if event == "call" and frame.f_code.co_argcount >= 2:
+            self.see_call(frame, frame.f_code.co_name, *arguments_of(frame))
+        elif event == "return" and frame in self.awaited:
+            self.awaited.pop(frame).answers = as_numbers(returned, 1, 2)
+
+    def see_call(self, frame: FrameType, name: str, model: Any, given: Any, target: Any = None, *_: Any) -> None:
+        is_layer, outer = name == "forward", list(enclosing_calls(frame))
+        # Within a call of the same model, or within a network, the rows may already be transformed.
+        is_within = any(method == "forward" if is_layer else owner is model for method, owner in outer)
+        if is_within or (model is self.whole and not is_layer) or (rows := as_numbers(given, 2)) is None:
             return
-        if (rows := as_matrix(given)) is None:
-            return
-        inner = self.inner.setdefault((id(model), name == "forward"), Inner(model))
-        seen = inner.served if self.methods is SERVING_METHODS else inner.trained
-        if name == "fit":
-            seen.clear()
-        if len(seen) * rows.size <= MOST_CELLS:
-            seen.append(rows)
+        inner = self.inner.setdefault((id(model), is_layer), Inner(model))
+        if name == "fit" and not self.is_serving:
+            inner.trained, inner.target = [rows], as_numbers(target, 1)
+            inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
+        elif name in (SERVING_METHODS if self.is_serving else TRAINING_METHODS):
+            seen = inner.served if self.is_serving else inner.trained
+            if len(seen) * rows.size <= MOST_CELLS:
+                seen.append(rows)
+            if self.is_serving:
+                inner.is_member = not any((id(owner), False) in self.inner for _, owner in outer)
+                self.awaited[frame] = inner
+        elif not self.is_serving and inner.trained and len(self.overlaps) < MOST_VALIDATIONS:
+            known = {row.tobytes() for part in inner.trained for row in part}
+            self.overlaps.append(sum(row.tobytes() in known for row in rows) / len(rows))
 
     @contextlib.contextmanager
-    def watching(self, methods: tuple[str, ...]) -> Iterator[None]:
-        self.methods = methods
+    def watching(self, is_serving: bool) -> Iterator[None]:
+        self.is_serving = is_serving
         sys.setprofile(self)
         try:
             yield
         finally:
             sys.setprofile(None)
 
-    def training(self) -> contextlib.AbstractContextManager[None]:
-        return self.watching(TRAINING_METHODS)
-
-    def serving(self) -> contextlib.AbstractContextManager[None]:
-        return self.watching(SERVING_METHODS)
-
     def arrays(self) -> dict[str, Any]:
-        """As src/tabular/probes/inner_models.h reads them."""
-        arrays: dict[str, Any] = {}
-        names: list[str] = []
+        """The first and the last model of each class, as src/tabular/probes/inner_models.h reads them."""
+        by_class: dict[str, list[Inner]] = {}
         for inner in self.inner.values():
-            name = type(inner.model).__name__
-            if len(names) == MOST_MODELS or names.count(name) == MOST_OF_A_CLASS:
-                continue
-            trained, served = joined(inner.trained), joined(inner.served)
-            if trained is None or served is None or trained.shape[1] != served.shape[1]:
-                continue
-            sizes = [trained.shape[1], sum(map(len, inner.served))]
-            parts = {"model": name, "sizes": sizes, "trained": trained, "served": served}
-            arrays.update({f"{key} {len(names)}": part for key, part in parts.items()})
-            names.append(name)
-        return arrays
+            if inner.trained and inner.served:
+                by_class.setdefault(type(inner.model).__name__, []).append(inner)
+        described = [
+            parts
+            for name, alike in list(by_class.items())[:MOST_CLASSES]
+            for inner in alike[:1] + alike[1:][-1:]
+            if (parts := describe(name, inner, [each for each in alike if each.is_member]))
+        ]
+        arrays = {f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()}
+        return {**arrays, "overlaps": self.overlaps}
+
+
+def describe(name: str, inner: Inner, members: list[Inner]) -> dict[str, Any]:
+    trained, served = joined(inner.trained), joined(inner.served)
+    if trained is None or served is None or trained.shape[1] != served.shape[1]:
+        return {}
+    n_distinct = len({member.checksum() for member in members})
+    sizes = [trained.shape[1], sum(map(len, inner.served)), len(members), n_distinct]
+    parts = {"model": name, "sizes": sizes, "trained": trained, "served": served}
+    optional = {"target": inner.target, "weights": inner.weights, "answers": inner.answers}
+    return {**parts, **{key: part for key, part in optional.items() if part is not None}}

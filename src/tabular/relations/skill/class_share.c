@@ -6,25 +6,14 @@
 enum { COMMON, RARE, LEAST_ROWS = 100, ONE_RARE_IN = 5 };
 static const double TURNED_ROUND = -0.25;
 
-static uint32_t first_class(const problem *base, uint32_t *second)
-{
-    g_autofree uint32_t *present = g_new(uint32_t, base->train->n_classes);
-    *second = present[problem_present_classes(base, present) - 1];
-    return present[0];
-}
-
 static void add_runs(test_case *self)
 {
     const problem *base = (const problem *)self->base;
     const size_t n_rows = MIN(base->train->n_rows, PROBE_MOST_ROWS);
-    uint32_t other;
-    const uint32_t label = first_class(base, &other);
     for (int share = COMMON; self->n_runs <= RARE && n_rows >= LEAST_ROWS; share++) {
         rng stream = rng_stream(self->steps->seed, "", 0, 0);
         data_table *train = draw_rows(base->train, 0, n_rows, 1, &stream);
-        for (size_t row = 0; row < n_rows; row++)
-            train->labels[row] = (row % ONE_RARE_IN == 0) == (share == RARE) ? label : other;
-        rng_shuffle(&stream, train->labels, n_rows);
+        label_one_in(train, base, ONE_RARE_IN, share == COMMON, &stream);
         probe_add(self, probe_problem(base, train, table_copy(train)));
     }
 }
@@ -34,8 +23,9 @@ static void compare(test_case *self)
     if (probe_timed_out(self))
         return;
     const problem *base = (const problem *)self->base;
-    uint32_t other;
-    const uint32_t label = first_class(base, &other);
+    g_autofree uint32_t *present = g_new(uint32_t, base->train->n_classes);
+    problem_present_classes(base, present);
+    const uint32_t label = present[0];
     const double if_common = self->n_runs ? mean_answer(&self->runs[COMMON], label) : NAN;
     const double if_rare = self->n_runs ? mean_answer(&self->runs[RARE], label) : NAN;
     if (isnan(if_common - if_rare))

@@ -66,8 +66,9 @@ static double effect_of_weights(const target_search *search, const subject_run *
 /* Weights on the wrong rows point one way or the other by luck, but never teach the target as it is. */
 static gboolean is_beyond_luck(const target_search *search, const subject_run *own)
 {
-    return effect_of_weights(search, own) >= target_clear_skill(search) &&
-           target_skill(search, &own[TRUE_HEAVY]) >= 0.8 * search->skill;
+    return own[TRUE_HEAVY].output && own[FALSE_HEAVY].output &&
+           target_skill(search, &own[TRUE_HEAVY]) >= 0.8 * search->skill &&
+           effect_of_weights(search, own) >= 1.15 * search->skill;
 }
 
 static void add_runs(test_case *self)
