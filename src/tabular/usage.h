@@ -19,6 +19,7 @@
 #define USAGE_SECOND_INSTANCE "beside a second instance"
 #define USAGE_INTEGER_TARGET "integer target"
 #define USAGE_OTHER_SEED "other global seed"
+#define USAGE_RESEEDED "reseeded"
 #define USAGE_TRACE_RANDOMNESS "tracing randomness"
 #define USAGE_WATCH_INNER "watching inner models"
 

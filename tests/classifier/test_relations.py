@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from support.classifiers import by_relation, config, own, saved_rows, with_status
+from support.pipelines import FAULTS as GENERAL_FAULTS
 from support.programs import ROOT
 
 OTHER_ID3 = {"python": f"{ROOT}/examples/id3/id3.py:ID3"}
@@ -51,7 +52,7 @@ def blobs(tmp_path):
 def test_every_listed_relation_has_a_fault_here(instar):
     listing = instar("list", code=0).out.split("Classifier relations")[1].split("\n\n")[0]
     covered = set().union(*TREE_FAULTS.values(), *(row[-1] for row in NUMERIC_FAULTS))
-    covered.add("learns")  # Its faults are in tests/verdicts.
+    covered |= {"invariant", "monotonic", *(row[0] for row in GENERAL_FAULTS)}  # In tests/pipelines.
     assert set(re.findall(r"^  (\w+)", listing, re.M)) == covered
 
 
@@ -116,7 +117,7 @@ def test_correct_id3s_get_no_fail_over_1000_splits(instar_release, subject, rela
     assert evidence["cases"] == 1000
     assert evidence["ties"] > 300
     assert evidence["comparisons"] > 5000
-    assert "remove_class" in with_status(result, "WARN")
+    assert not relations or "remove_class" in with_status(result, "WARN")
 
 
 def test_only_the_screen_keeps_ties_from_failing_a_correct_command(instar):

@@ -81,7 +81,9 @@ def test_ctrl_c_reports_what_finished_and_keeps_it(project, kind, n_calls):
     relations = [{"relation": "rerun", "cases": 2}, {"relation": "shuffle_rows", "cases": 6}]
     sweeps = [{"relation": "rounds_monotonic", "values": values} for values in ([4, 5], [1, 2])]
     listed = {"classifier": relations, "federated": sweeps}.get(kind)
-    project.configure({**config, "testing": {"metamorphic": listed, "skip": ["learns"]}} if listed else config)
+    project.configure(
+        {**config, "testing": {"metamorphic": listed, "skip": ["learns"]}} if listed else config
+    )
     with project.held(arguments, n_calls) as process:
         process.send_signal(signal.SIGINT)
         cut = project.finish(process, 130)

@@ -17,7 +17,7 @@ NOT_RUN = {
     r"^sbatch ": "it needs a Slurm cluster",
 }
 # The commands that the manual shows because they find a fault.
-FAILING = r"instar replay|lda_constant|kernel=linear|lazy\.IBk$|NaiveBayes|flower_strategy"
+FAILING = r"instar replay|lda_constant|kernel=linear|lazy\.IBk$|NaiveBayes|flower_strategy|--invariant"
 
 # With every operator, a mutation analysis takes minutes.
 ONE_OPERATOR = r"sed -i '/operators:/d; s/^mutation:/&\n  operators: [{}]/' examples/*/*.yaml"
@@ -27,6 +27,7 @@ BEFORE = {
     "README.md": "echo 'from sklearn.tree import DecisionTreeClassifier as MyTree' > model.py",
     "classifiers.md": "echo 'from examples.id3.id3 import ID3 as MyTree' > model.py;"
     "cc -o learner examples/id3/*.c -lm; scripts/demo; cp -r $ROOT/reports .",
+    "pipelines.md": "echo 'from sklearn.linear_model import RidgeClassifier as make_model' > model.py",
     "library.md": "cmake --install build --prefix ~/.local",
     "mutation.md": ONE_OPERATOR.format("ZIL"),
     "own-federated-code.md": ONE_OPERATOR.format("LCR"),

@@ -8,7 +8,7 @@ import inspect
 import os
 import sys
 import sysconfig
-from functools import lru_cache
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -27,7 +27,7 @@ def import_file(path: str) -> ModuleType:
     return module
 
 
-@lru_cache(maxsize=None)
+@cache
 def is_own_file(path: str) -> bool:
     """False for the files of Python, of installed packages and of Instar."""
     is_installed = "site-packages" in path or "dist-packages" in path

@@ -98,7 +98,10 @@ static size_t find_moved_series(const test_case *pair, const comparison *self, c
 
 static problem *drop_some_rows(const test_case *pair, size_t index)
 {
-    problem *asked = pair_source_for(pair, NULL, MODEL_FRESH);
+    /* Dropping rows leaves a network's first weights, or a tree's draw of columns, as they were. */
+    const gboolean reseeds =
+        index && options_of(pair)->within_noise && subject_can(pair->plan->subject, SUBJECT_KEEPS_MODEL);
+    problem *asked = pair_source_for(pair, reseeds ? USAGE_RESEEDED : NULL, MODEL_FRESH);
     const size_t n_rows = asked->train->n_rows, n_kept = n_rows - MAX(n_rows / ONE_DROPPED_IN, 1);
     g_autofree uint32_t *order = g_new(uint32_t, n_rows);
     g_autofree size_t *rows = g_new(size_t, n_rows);

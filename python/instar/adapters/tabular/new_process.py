@@ -51,7 +51,8 @@ def ask_there(saved: bytes, file: str, kind: str, rows: Any) -> Answer:
     # Text hashes differently in each process, unless the user has pinned that.
     hash_seed = os.environ.get("PYTHONHASHSEED", "0")
     environment = {**os.environ, "PYTHONHASHSEED": "1" if hash_seed == "0" else hash_seed}
-    start = f"import sys; sys.path = {[os.path.dirname(PACKAGE_FOLDER), *sys.path]!r}; import {__name__} as here; here.main()"
+    path = [os.path.dirname(PACKAGE_FOLDER), *sys.path]
+    start = f"import sys; sys.path = {path!r}; import {__name__} as here; here.main()"
     with tempfile.NamedTemporaryFile() as exchange:
         pickle.dump((saved, file, kind, rows), exchange)
         exchange.flush()

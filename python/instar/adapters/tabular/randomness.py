@@ -49,13 +49,11 @@ class Tracer:
         ):
             # NumPy asks the system for a seed here. RandomState does so even when it is given one.
             self.fresh_entropy = self.fresh_entropy or f"{name_of_step(caller)}, line {caller.f_lineno}"
-        elif event == "return" and not self.global_draw:
-            if code.co_name in STEP_METHODS or is_own_file(code.co_filename):
-                changed = [
-                    name for name, state in global_states().items() if state != self.states.get(name, state)
-                ]
-                if changed:
-                    self.global_draw = f"{name_of_step(frame)} draws from {changed[0]} global generator"
+        is_step = code.co_name in STEP_METHODS or is_own_file(code.co_filename)
+        if event == "return" and is_step and not self.global_draw:
+            for name, state in global_states().items():
+                if state != self.states.get(name, state):
+                    self.global_draw = f"{name_of_step(frame)} draws from {name} global generator"
 
 
 def find_unseeded_step(make: Callable[[], Any], use: Callable[[Any], Result]) -> tuple[Result, str]:

@@ -48,7 +48,7 @@ class Task:
         return self.has_numbers() and not all_integers(self.classes)
 
     def training_key(self, with_values: bool) -> tuple[object, ...]:
-        """Equal for two tasks that fit the same model. Values that only test rows have count if `with_values`."""
+        """Equal for two tasks that fit the same model. One-hot columns also depend on the values."""
         columns = self.columns if with_values else [column.name for column in self.columns]
         return self.train.cells.tobytes(), self.classes, *columns, *self.labels, *self.weights
 

@@ -9,6 +9,7 @@ import contextlib
 import importlib
 import pickle
 import random
+import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -171,6 +172,20 @@ def other_global_seed(run: Run) -> Answer:
     return run.ask(run.fit(run.new_model(seed_shift=1)))
 
 
+def reseeded(run: Run) -> Answer:
+    """Each random_state gets a value that follows the rows, so that each such run has another."""
+    shift = 1 + zlib.crc32(run.task.train.cells.tobytes()) % 1000
+    model = run.new_model(shift)
+    seeds = {
+        name: value + shift
+        for name, value in settings_of(model).items()
+        if name.endswith("random_state") and isinstance(value, int)
+    }
+    if seeds:
+        model.set_params(**seeds)
+    return run.ask(run.fit(model))
+
+
 def tracing_randomness(run: Run) -> Answer:
     answer, step = find_unseeded_step(run.new_model, lambda model: run.ask(run.fit(model)))
     answer.extras["hint"] = step
@@ -209,6 +224,7 @@ USAGES: dict[str, Callable[[Run], Answer]] = {
     "beside a second instance": beside_second_instance,
     "integer target": integer_target,
     "other global seed": other_global_seed,
+    "reseeded": reseeded,
     "tracing randomness": tracing_randomness,
     "watching inner models": watching_inner_models,
 }

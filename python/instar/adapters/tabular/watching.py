@@ -80,7 +80,9 @@ class Watcher:
         elif event == "return" and frame in self.awaited:
             self.awaited.pop(frame).answers = as_numbers(returned, 1, 2)
 
-    def see_call(self, frame: FrameType, name: str, model: Any, given: Any, target: Any = None, *_: Any) -> None:
+    def see_call(
+        self, frame: FrameType, name: str, model: Any, given: Any, target: Any = None, *_: Any
+    ) -> None:
         is_layer, outer = name == "forward", list(enclosing_calls(frame))
         # Within a call of the same model, or within a network, the rows may already be transformed.
         is_within = any(method == "forward" if is_layer else owner is model for method, owner in outer)
@@ -122,7 +124,9 @@ class Watcher:
             for inner in alike[:1] + alike[1:][-1:]
             if (parts := describe(name, inner, [each for each in alike if each.is_member]))
         ]
-        arrays = {f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()}
+        arrays = {
+            f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()
+        }
         return {**arrays, "overlaps": self.overlaps}
 
 

@@ -2,6 +2,8 @@
 
 static const char *apply(problem *state, relation_step *step)
 {
+    if (state->categorical)
+        return "to this learner a gap is one more category";
     return take_batch(state, step, step->variant % 2 ? BATCH_WITHOUT_GAPS : BATCH_WITH_GAPS);
 }
 

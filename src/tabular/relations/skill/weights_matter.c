@@ -7,6 +7,9 @@ enum { TRUE_HEAVY, FALSE_HEAVY, LOW_HEAVY, HIGH_HEAVY, HEAVY = 9 };
 /* In probability, or in deviations of the target. Weights that work shift answers by 0.8 and more. */
 static const double NO_SHIFT = 0.2;
 
+/* Against the skill on the plain target. */
+static const double NEARLY_AS_WELL = 0.6, BOTH_WAYS = 0.9;
+
 static void add_contradictions(test_case *self, target_search *search)
 {
     g_autoptr(data_table) rows = target_training_rows(search);
@@ -56,19 +59,39 @@ static double shift_to_heavy_labels(const subject_run *own)
     return asked->task == TASK_REGRESSION ? -shift / target_moments(asked->train).deviation : shift;
 }
 
+/* On the rows that trained, since a learner may only have memorized the target. */
+static double skill_on_rows(const target_search *search, const subject_run *run)
+{
+    return skill_on(run, search->n_held, ((const problem *)run->input)->test->n_rows);
+}
+
+/* From 0 to 1. Boosting's probabilities stay near the middle, and so shift little. */
+static double confidence(const subject_run *run)
+{
+    const problem *asked = (const problem *)run->input;
+    const scores got = scores_of(run->output, asked->test->n_rows);
+    if (!got.are_probabilities)
+        return 1;
+    const double chance = 1 / (double)problem_present_classes(asked, NULL);
+    double sum = 0;
+    for (size_t row = 0; row < asked->test->n_rows; row++)
+        sum += score_at(got, row, asked->rows[row].truth);
+    return (sum / (double)asked->test->n_rows - chance) / (1 - chance);
+}
+
 static double effect_of_weights(const target_search *search, const subject_run *own)
 {
     if (!own[TRUE_HEAVY].output || !own[FALSE_HEAVY].output)
         return NAN;
-    return target_skill(search, &own[TRUE_HEAVY]) - target_skill(search, &own[FALSE_HEAVY]);
+    return skill_on_rows(search, &own[TRUE_HEAVY]) - skill_on_rows(search, &own[FALSE_HEAVY]);
 }
 
 /* Weights on the wrong rows point one way or the other by luck, but never teach the target as it is. */
 static gboolean is_beyond_luck(const target_search *search, const subject_run *own)
 {
     return own[TRUE_HEAVY].output && own[FALSE_HEAVY].output &&
-           target_skill(search, &own[TRUE_HEAVY]) >= 0.8 * search->skill &&
-           effect_of_weights(search, own) >= 1.15 * search->skill;
+           skill_on_rows(search, &own[TRUE_HEAVY]) >= NEARLY_AS_WELL * search->skill &&
+           effect_of_weights(search, own) >= BOTH_WAYS * search->skill;
 }
 
 static void add_runs(test_case *self)
@@ -99,18 +122,20 @@ static void compare(test_case *self)
             self, CASE_VIOLATED,
             "it believes the lighter rows: the correlation is %.2f lower when the true ones are heavy",
             -effect);
-    else if (effect >= clear)
+    else if (effect >= clear && skill_on_rows(search, &own[TRUE_HEAVY]) >= NEARLY_AS_WELL * search->skill)
         test_case_conclude(
             self, CASE_HELD,
             "it believes the heavier rows: the correlation is %.2f higher when the true ones are heavy",
             effect);
-    else if (!is_beyond_luck(search, own) && fabs(shift_to_heavy_labels(own)) < NO_SHIFT)
+    else if (!is_beyond_luck(search, own) &&
+             fabs(shift_to_heavy_labels(own)) < NO_SHIFT * confidence(&self->runs[search->first_run]))
         test_case_conclude(self, CASE_VIOLATED,
                            "weights change the answers, but pull them neither to the heavier rows nor to the "
                            "heavier labels");
     else {
         test_case_conclude(self, CASE_VIOLATED,
-                           "weights of 9 to 1 in place of 1 to 9 move the correlation by only %.2f", effect);
+                           "heavy true rows give a correlation of %.2f, and heavy false ones %.2f",
+                           skill_on_rows(search, &own[TRUE_HEAVY]), skill_on_rows(search, &own[FALSE_HEAVY]));
         self->excuse = g_strdup("an unsteady learner, or one that uses weights for only a part, may do that");
     }
 }

@@ -1,0 +1,65 @@
+"""How much a default suite does, and how it says so."""
+
+from collections import Counter
+
+import pytest
+from support.classifiers import by_relation, with_status
+from support.pipelines import MODELS, check, write_table
+
+
+def test_it_is_brief_quick_and_the_same_on_any_number_of_jobs(instar):
+    result = check(instar, "Classifier", code=0)
+    assert len(result.out.splitlines()) < 25 and "metamorphic: batch" not in result.out
+    assert result.report["cost"]["runs"] < 120
+    assert "Always naming the commonest class gives" in result.out
+    verbose = check(instar, "Classifier", None, "-v", "--jobs=2", code=0)
+    assert "metamorphic: batch" in verbose.out and verbose.outcomes == result.outcomes
+
+
+def test_what_a_profile_expects_is_no_warning(instar):
+    result = instar("check", "lenses", "--builtin", "id3", "--strict", "--thorough", code=0)
+    outcome = by_relation(result)["remove_class"]
+    assert outcome["status"] == "SKIP" and outcome["evidence"]["cases"] == 30
+    assert "violated, as expected: remove_class" in result.out
+
+
+def test_an_advisory_relation_warns_only_beyond_the_noise(instar):
+    flags = ["--only", "shuffle_rows", "--only", "pickle", "--skip", "learns"]
+    assert "own noise" in check(instar, "Classifier", "bags", *flags, code=0).outcomes[0]["detail"]
+    flags += ["--only", "permute_labels"]
+    assert with_status(check(instar, "Classifier", "decodes_by_first_sight", *flags, code=0), "WARN")
+
+
+def test_a_list_compares_scores_only_when_asked(instar):
+    subject = {"python": f"{MODELS}:Classifier", "params": {"fault": "fills_from_the_batch"}}
+    for scores, code in ((False, 0), (True, 1)):
+        item = {"relation": "test_subset", "cases": 2, "scores": scores}
+        config = {
+            "dataset": write_table(instar.folder),
+            "subject": subject,
+            "testing": {"metamorphic": [item]},
+        }
+        instar.config("metamorphic", config, "-j1", code=code)
+
+
+@pytest.mark.parametrize(
+    ("flags", "n_rows"), [([], 2000), (["--rows", "100"], 100), (["--rows=0"], 3000), (["--thorough"], 3000)]
+)
+def test_a_large_table_is_sampled_by_class(instar, flags, n_rows):
+    rows = [f"{row % 7},{'rare' if row % 1000 == 5 else 'ab'[row % 4 == 0]}\n" for row in range(3000)]
+    (instar.folder / "table.csv").write_text("x,label\n" + "".join(rows))
+    copy = 'cp "$0" seen.csv; sed "1d; s/.*/a/" "$1" > "$2"'
+    chosen = ["--only", "rerun", "--skip", "learns", "--test", "train", "-j1"]
+    instar(
+        "check", "table.csv", *flags, *chosen, "--", "sh", "-c", copy, "{train}", "{test}", "{out}", code=0
+    )
+    counts = Counter(line.split(",")[1] for line in (instar.folder / "seen.csv").read_text().split()[1:])
+    assert counts.total() == n_rows and counts["rare"] == 3
+    assert counts["b"] == pytest.approx(n_rows / 4, abs=2)
+
+
+def test_what_the_budget_leaves_undone_is_no_pass(instar):
+    result = check(instar, "Classifier", None, "--budget", "0.001", code=3)
+    assert set(result.statuses) == {"INCONCLUSIVE"}
+    assert all("the budget had run out" in outcome["detail"] for outcome in result.outcomes)
+    assert "INCONCLUSIVE" not in check(instar, "Classifier", None, "--budget", "1000", code=0).statuses
