@@ -103,7 +103,10 @@ class Model:
         if self.fault in ("bags", "seeds_in_the_loop", "divides_by_five"):
             seeds = [0] * 4 if self.fault == "seeds_in_the_loop" else range(4)
             draws = (np.random.default_rng(seed).integers(len(X), size=len(X)) for seed in seeds)
-            self.members = [LeastSquares().fit(rows[draw], targets[draw]) for draw in draws]
+            self.members = [
+                LeastSquares().fit(rows[draw], targets[draw], None if weights is None else weights[draw])
+                for draw in draws
+            ]
         return rows
 
     def scores(self, X):
@@ -131,7 +134,9 @@ class Regressor(Model):
 class Classifier(Model):
     def fit(self, X, y, sample_weight=None):
         self.classes_, codes, self.counts = np.unique(y, return_inverse=True, return_counts=True)
-        self.names = pd.unique(np.asarray(y)) if self.fault == "decodes_by_first_sight" else self.classes_
+        self.names = self.classes_
+        if self.fault == "decodes_by_frequency":
+            self.names = self.classes_[np.argsort(self.counts < 0.75 * self.counts.max(), kind="stable")]
         targets = np.eye(len(self.classes_))[codes]
         rows = self.train(X, targets, sample_weight)
         if self.fault in ("validates", "oversamples_before_the_split"):
@@ -165,3 +170,33 @@ class ReversedColumns(Classifier):
 
     def predict(self, X):
         return self.names[super().predict_proba(X).argmax(axis=1)]
+
+
+class Tuned(Regressor):
+    def fit(self, X, y):
+        from sklearn.linear_model import Ridge
+        from sklearn.model_selection import cross_val_score
+
+        rows = self.features.fit(X).transform(X)
+        scores = {alpha: cross_val_score(Ridge(alpha), rows, y, cv=3).mean() for alpha in (1, 1000)}
+        choose = min if self.fault == "keeps_the_lowest_score" else max
+        self.members, self.dtype = [Ridge(choose(scores, key=scores.get)).fit(rows, y)], float
+        return self
+
+
+class Network(Regressor):
+    def fit(self, X, y):
+        import torch
+
+        rows, targets = torch.tensor(self.features.fit(X).transform(X)), torch.tensor(np.asarray(y, float))
+        self.coef = torch.zeros(rows.shape[1], dtype=float, requires_grad=True)
+        optimizer = torch.optim.SGD([self.coef], 0.1)
+        for _ in range(8):
+            if self.fault != "never_clears":
+                optimizer.zero_grad()
+            ((rows @ self.coef - targets) ** 2).mean().backward()
+            optimizer.step()
+        return self
+
+    def predict(self, X):
+        return self.encode(X) @ self.coef.detach().numpy()

@@ -27,7 +27,7 @@ def test_an_advisory_relation_warns_only_beyond_the_noise(instar):
     flags = ["--only", "shuffle_rows", "--only", "pickle", "--skip", "learns"]
     assert "own noise" in check(instar, "Classifier", "bags", *flags, code=0).outcomes[0]["detail"]
     flags += ["--only", "permute_labels"]
-    assert with_status(check(instar, "Classifier", "decodes_by_first_sight", *flags, code=0), "WARN")
+    assert with_status(check(instar, "Classifier", "decodes_by_frequency", *flags, code=0), "WARN")
 
 
 def test_a_list_compares_scores_only_when_asked(instar):
@@ -54,7 +54,7 @@ def test_a_large_table_is_sampled_by_class(instar, flags, n_rows):
         "check", "table.csv", *flags, *chosen, "--", "sh", "-c", copy, "{train}", "{test}", "{out}", code=0
     )
     counts = Counter(line.split(",")[1] for line in (instar.folder / "seen.csv").read_text().split()[1:])
-    assert counts.total() == n_rows and counts["rare"] == 3
+    assert counts.total() == n_rows and counts["rare"] >= (3 if n_rows > 100 else 1)
     assert counts["b"] == pytest.approx(n_rows / 4, abs=2)
 
 

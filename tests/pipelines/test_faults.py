@@ -34,6 +34,8 @@ def test_correct_models_pass_every_general_relation(instar):
         result = check(instar, model, design, "--traits", "", code=0, labels=labels)
         assert len(with_status(result, "WARN")) <= 2
         passed |= with_status(result, "PASS")
+    for relation, model in (("search_choice", "Tuned"), ("gradients_cleared", "Network")):
+        passed |= with_status(check(instar, model, None, "--only", relation, code=0, labels="value"), "PASS")
     assert passed >= {row[0] for row in FAULTS + TRAITS}
 
 

@@ -89,7 +89,7 @@ def test_weka_regresses(instar):
     need_peer(shutil.which("java"), "Java")
     subject = ["--weka", "weka.classifiers.functions.LinearRegression", "-j1"]
     result = instar("check", write_table(instar.folder, "value"), *subject, code=0)
-    assert with_status(result, "PASS") >= {"learns", "level", "weights_matter"}
+    assert with_status(result, "PASS") >= {"learns", "level", "batch"}
     assert "not all numbers" in instar("check", "iris", *subject, code=2).err
 
 

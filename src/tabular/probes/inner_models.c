@@ -25,13 +25,28 @@ inner_model inner_model_at(const subject_run *run, size_t index)
                           .n_members = (size_t)output_array_at(&sizes, 2),
                           .n_distinct = (size_t)output_array_at(&sizes, 3),
                           .target = find_part(run, "target", index, ITEMS_FLOAT64),
+                          .first_target = find_part(run, "first target", index, ITEMS_FLOAT64),
                           .weights = find_part(run, "weights", index, ITEMS_FLOAT64),
                           .answers = find_part(run, "answers", index, ITEMS_FLOAT64) };
 }
 
-output_array inner_overlaps(const subject_run *run)
+output_array watched_numbers(const subject_run *run, const char *name)
 {
-    const output_array found =
-        probe_answered(run) ? output_find(run->output, "overlaps") : (output_array){ 0 };
+    const output_array found = probe_answered(run) ? output_find(run->output, name) : (output_array){ 0 };
     return found.type == ITEMS_FLOAT64 ? found : (output_array){ 0 };
+}
+
+problem *watched_on_own_rows(const problem *base, gboolean is_shuffled)
+{
+    enum { MOST_ROWS = 250 };
+    const data_table *rows = base->train;
+    rng stream = rng_stream(0, "train_serve", 0, 0);
+    const size_t n_rows = MIN(rows->n_rows, MOST_ROWS);
+    data_table *test = draw_rows(rows, 0, n_rows, 1, &stream);
+    data_table *train = is_shuffled ? draw_rows(test, 0, n_rows, 1, &stream) : table_copy(test);
+    if (is_shuffled)
+        rng_shuffle(&stream, train->labels, n_rows);
+    problem *asked = probe_problem(base, train, test);
+    asked->usage = USAGE_WATCH_INNER;
+    return asked;
 }

@@ -15,11 +15,21 @@ typedef struct {
     size_t n_served;                       /* With repeats. */
     size_t n_members;                      /* Of its class, among those that the subject itself asks. */
     size_t n_distinct;                     /* Of those, by their rows, weights and answers. */
-    output_array target, weights, answers; /* Each may be absent. */
+    output_array target, weights, answers; /* Each may be absent, */
+    output_array
+        first_target; /* and so may that of the first model of its class, even if that never serves. */
 } inner_model;
 
 /* Of each class, only the first and the last model are recorded. */
 inner_model inner_model_at(const subject_run *run, size_t index);
 
-/* For each batch that training had a model predict, the share of it that this model had trained on. */
-output_array inner_overlaps(const subject_run *run);
+/* One of these; empty if the run has none.
+ *
+ *   overlaps  For each batch that training had a model predict, the share of it that this model had trained
+ * on. search    For each cross-validated candidate: its scores' mean and deviation, and whether it was then
+ * fitted. steps     The number of an optimizer's steps, and of those that began with old gradients. */
+output_array watched_numbers(const subject_run *run, const char *name);
+
+/* A few hundred training rows, which are the test rows too. If `is_shuffled`, they train in another order and
+ * with shuffled labels. */
+problem *watched_on_own_rows(const problem *base, gboolean is_shuffled);

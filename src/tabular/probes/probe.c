@@ -64,15 +64,6 @@ data_table *draw_rows(const data_table *table, size_t first, size_t count, size_
     return table_take_rows(table, rows, count * n_copies);
 }
 
-void label_one_in(data_table *rows, const problem *base, size_t one_in, gboolean is_swapped, rng *stream)
-{
-    g_autofree uint32_t *present = g_new(uint32_t, base->train->n_classes);
-    const size_t last = problem_present_classes(base, present) - 1;
-    for (size_t row = 0; row < rows->n_rows; row++)
-        rows->labels[row] = present[(row % one_in == 0) != is_swapped ? 0 : last];
-    rng_shuffle(stream, rows->labels, rows->n_rows);
-}
-
 case_digests digest_probes(const test_case *finished)
 {
     case_digests digests = { .decided = 1 };

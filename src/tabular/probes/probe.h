@@ -29,10 +29,6 @@ problem *probe_on_own_rows(const problem *base);
 /* `count` of the rows from `first` on, in a random order, and that sequence `n_copies` times. */
 data_table *draw_rows(const data_table *table, size_t first, size_t count, size_t n_copies, rng *stream);
 
-/* Labels the rows at random with the first and the last class of `base`. One in `one_in` gets the first, or
- * with `is_swapped` the last. */
-void label_one_in(data_table *rows, const problem *base, size_t one_in, gboolean is_swapped, rng *stream);
-
 /* Of the first run's labels. Ties are unknown here, so no answer counts as decided. */
 case_digests digest_probes(const test_case *finished);
 

@@ -86,6 +86,21 @@ static gboolean is_promising(const test_case *asker, target_search *search)
     return FALSE;
 }
 
+/* Many of a library's learners need this. Own code does not get it, as it would hide a scaler that only fit
+ * uses. */
+static data_table *standardized_target(target_search *search)
+{
+    data_table *target = planted_in_column(search->rows, search->columns[0], search->base->task);
+    for (size_t column = 0; column < target->n_columns; column++) {
+        const moments own = column_moments(target, column);
+        for (size_t row = 0; !target->columns[column].nominal && own.deviation > 0 && row < target->n_rows;
+             row++)
+            table_row(target, row)[column] = (table_row(target, row)[column] - own.mean) / own.deviation;
+    }
+    search->is_standardized = TRUE;
+    return target;
+}
+
 /* One in each chosen column, then the real labels, and last the easiest. A regressor with a strong penalty
  * needs large targets, and one without an intercept centred ones. */
 static data_table *next_target(target_search *search)
@@ -111,6 +126,8 @@ static data_table *next_target(target_search *search)
 char *target_search_describe(const target_search *search)
 {
     const size_t turn = search->n_targets - 1;
+    if (search->is_standardized)
+        return g_strdup("planted labels, but only once the columns were standardized");
     if (turn == search->n_columns)
         return g_strdup("the table's own labels");
     if (turn > search->n_columns && search->base->task == TASK_CLASSIFICATION)
@@ -151,7 +168,11 @@ gboolean target_search_advance(test_case *asker)
     }
     table_free(search->target);
     search->first_run = asker->n_runs;
-    search->is_over = !(search->target = next_target(search));
+    search->target = next_target(search);
+    if (!search->target && !search->is_standardized &&
+        ((const tabular_context *)asker->plan->context)->required->is_library)
+        search->target = standardized_target(search);
+    search->is_over = !search->target;
     if (search->target)
         add_run(asker, search, FALSE);
     return FALSE;

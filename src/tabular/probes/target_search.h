@@ -20,7 +20,7 @@ typedef struct {
     size_t n_held, first_run;
     double skill; /* The least so far on this target. */
     double best_skill;
-    gboolean learned, is_over;
+    gboolean learned, is_over, is_standardized;
     size_t n_runs; /* That it took, once it is over. Later runs of the case are its relation's own. */
 } target_search;
 

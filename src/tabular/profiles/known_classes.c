@@ -237,11 +237,12 @@ requirements *requirements_for(const profile_def *chosen, const learner_traits *
     /* A list of relations is required as it stands of a learner without a profile, so it gets none this way.
      */
     learner_traits final;
-    const gboolean is_inferred = !profile && has_classes && spec->is_default_suite &&
-                                 steps_find_final(traits, &final) &&
+    const gboolean is_library = steps_find_final(traits, &final);
+    const gboolean is_inferred = !profile && has_classes && spec->is_default_suite && is_library &&
                                  (profile = known_class_profile(&final, table));
     requirements *required = requirements_new(profile, has_scores);
     required->is_inferred = is_inferred;
+    required->is_library = is_library;
     if (is_inferred) {
         steps_waive_broken(required, traits);
         apply_settings(required, &final, table);

@@ -8,6 +8,7 @@
 typedef struct {
     const profile_def *profile; /* May be NULL. */
     gboolean is_inferred; /* The profile is that of a learner inside the subject, or of its base class. */
+    gboolean is_library;  /* No step of the subject is the user's own code. */
     GArray *waivers;
     GString *left_out; /* relation_names: those that the default suite does without. */
     tie_screen screen;

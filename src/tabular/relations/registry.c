@@ -42,6 +42,8 @@
     ROW(relation_label_leak) \
     ROW(relation_validation_leak) \
     ROW(relation_ensemble_members) \
+    ROW(relation_search_choice) \
+    ROW(relation_gradients_cleared) \
     ROW(relation_learns_table) \
     ROW(relation_never_inverted) \
     ROW(relation_every_class) \

@@ -32,8 +32,12 @@ def name_of_step(frame: FrameType) -> str:
     return f"{name} in {os.path.basename(code.co_filename)}" if is_own_file(code.co_filename) else name
 
 
+def is_step(frame: FrameType) -> bool:
+    return frame.f_code.co_name in STEP_METHODS or is_own_file(frame.f_code.co_filename)
+
+
 class Tracer:
-    """A profile function. The first step to return after a draw is the innermost one around it."""
+    """A profile function. It looks for a draw whenever one step hands over to another."""
 
     def __init__(self) -> None:
         self.states = global_states()
@@ -49,11 +53,15 @@ class Tracer:
         ):
             # NumPy asks the system for a seed here. RandomState does so even when it is given one.
             self.fresh_entropy = self.fresh_entropy or f"{name_of_step(caller)}, line {caller.f_lineno}"
-        is_step = code.co_name in STEP_METHODS or is_own_file(code.co_filename)
-        if event == "return" and is_step and not self.global_draw:
-            for name, state in global_states().items():
-                if state != self.states.get(name, state):
-                    self.global_draw = f"{name_of_step(frame)} draws from {name} global generator"
+        if event in ("call", "return") and is_step(frame) and not self.global_draw:
+            self.look_for_draw(frame if event == "return" else caller)
+
+    def look_for_draw(self, frame: FrameType | None) -> None:
+        while frame and not is_step(frame):
+            frame = frame.f_back
+        for name, state in global_states().items():
+            if frame and state != self.states.get(name, state):
+                self.global_draw = f"{name_of_step(frame)} draws from {name} global generator"
 
 
 def find_unseeded_step(make: Callable[[], Any], use: Callable[[Any], Result]) -> tuple[Result, str]:

@@ -19,7 +19,7 @@ from instar.adapters.tabular.loading import settings_of
 from instar.adapters.tabular.randomness import find_unseeded_step
 from instar.adapters.tabular.replies import Answer, Declined
 from instar.adapters.tabular.run import Run, copy_of
-from instar.adapters.tabular.task import TRANSFORM
+from instar.adapters.tabular.task import REGRESSION, TRANSFORM
 from instar.adapters.tabular.watching import Watcher
 from instar.worker.failures import Failure, summary
 
@@ -83,6 +83,15 @@ def with_test_columns(change: Callable[[Any], Any]) -> Callable[[Run], Answer]:
     return usage
 
 
+def rotated(rows: Any) -> Any:
+    """Each place keeps its dtype, or a model that goes by position would only crash."""
+    order = np.arange(rows.shape[1])
+    for dtype in set(rows.dtypes):
+        alike = np.flatnonzero([each == dtype for each in rows.dtypes])
+        order[alike] = np.roll(alike, 1)
+    return rows.iloc[:, order]
+
+
 def pickled(run: Run) -> Answer:
     model = run.fitted()
     with may_refuse("it cannot be pickled"):
@@ -126,13 +135,19 @@ def watching_inputs(run: Run) -> Answer:
 
 
 def on_other_rows(run: Run) -> Run:
-    """Larger numbers, in reverse order, and so with other rows' labels."""
-    if not np:
-        return run.on(labels=run.task.labels[::-1])
-    cells = forms.matrix(run.task.train, run.task.columns)[::-1]
-    numeric = [not column.nominal for column in run.task.columns]
-    is_coded = run.subject.form.nominal == "codes"
-    return run.on(train=forms.rows_of(cells.copy() if is_coded else np.where(numeric, 3 * cells + 1, cells)))
+    """Larger numbers and targets, one category fewer, and each row with another's label."""
+    task = run.task
+    if run.subject.kind == REGRESSION:
+        run = run.on(classes=tuple(str(3 * float(text) + 1) for text in task.classes))
+    if not np or run.subject.form.nominal == "codes":
+        return run.on(labels=task.labels[::-1])
+    cells = forms.matrix(task.train, task.columns)[::-1].copy()
+    for own, column in zip(cells.T, task.columns):
+        if not column.nominal:
+            own[:] = 3 * own + 1
+        elif len(column.values) > 2:
+            own[own == 0] = 1
+    return run.on(train=forms.rows_of(cells))
 
 
 def starts_warm(model: Any) -> bool:
@@ -158,7 +173,7 @@ def refit(earlier: Callable[[Run], Run]) -> Callable[[Run], Answer]:
 def beside_second_instance(run: Run) -> Answer:
     model, other = run.fit(run.new_model()), on_other_rows(run)
     with may_refuse("it refuses the rows of the other instance"):
-        other.ask(other.fit(other.new_model()))
+        other.ask(other.fit(other.new_model()), other.train_rows())
     return run.ask(model)
 
 
@@ -214,7 +229,7 @@ USAGES: dict[str, Callable[[Run], Answer]] = {
     "scattered training index": train_index,
     "target as a series": series_target,
     "reversed columns": with_test_columns(lambda rows: rows.iloc[:, ::-1]),
-    "rotated columns": with_test_columns(lambda rows: rows.iloc[:, np.roll(range(rows.shape[1]), 1)]),
+    "rotated columns": with_test_columns(rotated),
     "renamed columns": with_test_columns(lambda rows: rows.add_prefix("other_")),
     "pickled": pickled,
     "in a new process": in_new_process,

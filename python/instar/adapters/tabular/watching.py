@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any
 
 from instar.adapters.tabular.forms import np
+from instar.adapters.tabular.training_log import GradientLog, SearchLog
 
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
@@ -69,10 +70,15 @@ class Watcher:
         self.whole = whole
         self.inner: dict[tuple[int, bool], Inner] = {}
         self.is_serving = False
+        self.search, self.gradients = SearchLog(), GradientLog()
         self.awaited: dict[FrameType, Inner] = {}
         self.overlaps: list[float] = []  # Of each batch that training has a model predict, with its own rows.
 
     def __call__(self, frame: FrameType, event: str, returned: Any) -> None:
+        if frame.f_code.co_name in ("fit", "cross_val_score"):
+            self.search.see(frame, event, returned)
+        elif frame.f_code.co_name in ("step", "backward"):
+            self.gradients.see(frame, event)
         if frame.f_code.co_name not in METHODS:
             return
         if event == "call" and frame.f_code.co_argcount >= 2:
@@ -115,27 +121,39 @@ class Watcher:
     def arrays(self) -> dict[str, Any]:
         """The first and the last model of each class, as src/tabular/probes/inner_models.h reads them."""
         by_class: dict[str, list[Inner]] = {}
+        first_targets: dict[str, Any] = {}
         for inner in self.inner.values():
+            first_targets.setdefault(type(inner.model).__name__, inner.target)
             if inner.trained and inner.served:
                 by_class.setdefault(type(inner.model).__name__, []).append(inner)
         described = [
             parts
             for name, alike in list(by_class.items())[:MOST_CLASSES]
             for inner in alike[:1] + alike[1:][-1:]
-            if (parts := describe(name, inner, [each for each in alike if each.is_member]))
+            if (
+                parts := describe(
+                    name, inner, [each for each in alike if each.is_member], first_targets[name]
+                )
+            )
         ]
         arrays = {
             f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()
         }
-        return {**arrays, "overlaps": self.overlaps}
+        steps = [self.gradients.n_steps, self.gradients.n_uncleared]
+        return {**arrays, "overlaps": self.overlaps, "search": self.search.rows(), "steps": steps}
 
 
-def describe(name: str, inner: Inner, members: list[Inner]) -> dict[str, Any]:
+def describe(name: str, inner: Inner, members: list[Inner], first_target: Any) -> dict[str, Any]:
     trained, served = joined(inner.trained), joined(inner.served)
     if trained is None or served is None or trained.shape[1] != served.shape[1]:
         return {}
     n_distinct = len({member.checksum() for member in members})
     sizes = [trained.shape[1], sum(map(len, inner.served)), len(members), n_distinct]
     parts = {"model": name, "sizes": sizes, "trained": trained, "served": served}
-    optional = {"target": inner.target, "weights": inner.weights, "answers": inner.answers}
+    optional = {
+        "target": inner.target,
+        "weights": inner.weights,
+        "answers": inner.answers,
+        "first target": first_target,
+    }
     return {**parts, **{key: part for key, part in optional.items() if part is not None}}

@@ -10,8 +10,8 @@ enum { RENAMED, WITH_GAPS, RENAMED_WITH_GAPS, N_PROBES };
 
 const char *reorder_test_columns(problem *state, relation_step *step)
 {
-    TELL(state, "%s the test frame's columns, with their names", step->variant % 2 ? "rotate" : "reverse");
-    return use_model(state, step->variant % 2 ? USAGE_ROTATED_COLUMNS : USAGE_REVERSED_COLUMNS);
+    TELL(state, "%s the test frame's columns, with their names", step->variant % 2 ? "reverse" : "rotate");
+    return use_model(state, step->variant % 2 ? USAGE_REVERSED_COLUMNS : USAGE_ROTATED_COLUMNS);
 }
 
 /* Names may matter only for filling gaps. */

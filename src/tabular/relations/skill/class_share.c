@@ -3,18 +3,24 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/skill.h"
 
-enum { COMMON, RARE, LEAST_ROWS = 100, ONE_RARE_IN = 5 };
-static const double TURNED_ROUND = -0.25;
+enum { COMMON, RARE, LEAST_ROWS = 50, ONE_RARE_IN = 5 };
+static const double TURNED_ROUND = -0.35;
 
+/* Each row is there five times, so that both classes have the very same rows. */
 static void add_runs(test_case *self)
 {
     const problem *base = (const problem *)self->base;
-    const size_t n_rows = MIN(base->train->n_rows, PROBE_MOST_ROWS);
-    for (int share = COMMON; self->n_runs <= RARE && n_rows >= LEAST_ROWS; share++) {
+    const size_t n_rows = MIN(base->train->n_rows, PROBE_MOST_ROWS / ONE_RARE_IN);
+    g_autofree uint32_t *present = g_new(uint32_t, base->train->n_classes);
+    const size_t last = problem_present_classes(base, present) - 1;
+    while (self->n_runs <= RARE && n_rows >= LEAST_ROWS) {
         rng stream = rng_stream(self->steps->seed, "", 0, 0);
-        data_table *train = draw_rows(base->train, 0, n_rows, 1, &stream);
-        label_one_in(train, base, ONE_RARE_IN, share == COMMON, &stream);
-        probe_add(self, probe_problem(base, train, table_copy(train)));
+        g_autoptr(data_table) rows = draw_rows(base->train, 0, n_rows, ONE_RARE_IN, &stream);
+        for (size_t row = 0; row < rows->n_rows; row++)
+            rows->labels[row] = present[(row < n_rows) == (self->n_runs == RARE) ? 0 : last];
+        data_table *train = draw_rows(rows, 0, rows->n_rows, 1, &stream);
+        rows->n_rows = n_rows;
+        probe_add(self, probe_problem(base, train, g_steal_pointer(&rows)));
     }
 }
 

@@ -13,6 +13,9 @@ static void tell_success(test_case *self, const target_search *search)
     test_case_conclude(self, CASE_HELD, "it learned %s: a correlation of at least %.2f in %d trainings%s",
                        target, search->skill, SEARCH_SAMPLES,
                        search->n_held ? "" : ", scored on the training rows");
+    if (search->is_standardized)
+        outcome_warn(self->account, "at_chance",
+                     "it learns no simple target from these columns as they are; standardize them");
     json_object_set_new(self->account->evidence, "skill", json_from_double(search->skill));
 }
 

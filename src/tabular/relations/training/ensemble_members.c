@@ -6,7 +6,7 @@
 
 /* Targets are moved this many deviations from zero, where a wrong factor dwarfs any margin that is added. */
 enum { FAR_LEVEL = 1000, MOST_ROWS = 250, LEAST_ROWS = 50, LEAST_ALIKE = 3, LEAST_STAGES = 5 };
-static const double AT_LEVEL = 0.005, OFF_LEVEL = 0.05, LOST_VARIANCE = 0.08;
+static const double AT_LEVEL = 0.005, OFF_LEVEL = 0.05, LOST_VARIANCE = 0.03, FOLLOWS = 0.5;
 
 /* Shuffled classes make members differ that would all be right on the real ones. */
 static void add_runs(test_case *self)
@@ -80,14 +80,14 @@ static gboolean find_lost_stages(test_case *self, const subject_run *run)
     const problem *asked = (const problem *)run->input;
     const size_t n_rows = asked->train->n_rows;
     const inner_model first = inner_model_at(run, 0), last = inner_model_at(run, 1);
-    if (first.n_members < LEAST_STAGES || inner_model_at(run, 2).name || first.target.count != n_rows ||
+    if (first.n_members < LEAST_STAGES || inner_model_at(run, 2).name || first.first_target.count != n_rows ||
         last.target.count != n_rows)
         return FALSE;
     g_autofree double *errors = g_new(double, n_rows), *offsets = g_new(double, n_rows);
     for (size_t row = 0; row < n_rows; row++) {
         const double target = class_value(asked->train, asked->train->labels[row]);
         errors[row] = target - score_at(scores_of(run->output, n_rows), row, 0);
-        offsets[row] = target - output_array_at(&first.target, row);
+        offsets[row] = target - output_array_at(&first.first_target, row);
     }
     const double spread = target_moments(asked->train).deviation;
     const double served = pow(moments_of(errors, n_rows, 1).deviation / spread, 2),
@@ -100,6 +100,13 @@ static gboolean find_lost_stages(test_case *self, const subject_run *run)
                        "predicts the same rows",
                        first.n_members, 100 * trained, 100 * served);
     return TRUE;
+}
+
+/* Answers that are clipped to a fixed range say nothing so far from zero. */
+static gboolean follows_far_targets(const subject_run *run)
+{
+    const problem *asked = (const problem *)run->input;
+    return asked->task == TASK_REGRESSION && skill_on(run, 0, asked->test->n_rows) >= FOLLOWS;
 }
 
 static void compare(test_case *self)
@@ -116,8 +123,7 @@ static void compare(test_case *self)
     }
     if (n_members < 2)
         test_case_conclude(self, CASE_SKIPPED, "it was not seen to combine several models");
-    else if (((const problem *)run->input)->task != TASK_REGRESSION ||
-             !(find_wrong_factor(self, run) || find_lost_stages(self, run)))
+    else if (!follows_far_targets(run) || !(find_wrong_factor(self, run) || find_lost_stages(self, run)))
         test_case_conclude(self, CASE_HELD, "its members are no copies, and none is lost");
 }
 

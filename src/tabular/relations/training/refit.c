@@ -2,7 +2,7 @@
 #include "tabular/relations/edits.h"
 
 static const char fitted_twice[] = "the same rows twice";
-static const double CLEAR_OF_CHANCE = 5, LARGE_GAP = 0.1;
+static const double CLEAR_OF_CHANCE = 3, LARGE_GAP = 0.1;
 
 static const char *apply(problem *state, G_GNUC_UNUSED relation_step *step)
 {

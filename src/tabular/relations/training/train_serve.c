@@ -3,7 +3,7 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/inner_models.h"
 
-enum { AS_GIVEN, SHUFFLED, LOWER_CASE, UPPER_CASE, MOST_ROWS = 250, LEAST_ROWS = 3 };
+enum { AS_GIVEN, SHUFFLED, LOWER_CASE, UPPER_CASE, LEAST_ROWS = 3 };
 static const double ROUNDING = 1e-4, STEADY_VALUES = 0.9, STEADY_ROWS = 0.6;
 
 typedef struct {
@@ -78,24 +78,10 @@ static size_t count_skewed(const features *self, inner_rows again)
     return is_skewed ? n_steady : 0;
 }
 
-static problem *watched(const problem *base, gboolean is_shuffled)
-{
-    g_autoptr(data_table) rows = table_copy(base->train);
-    rng stream = rng_stream(0, "train_serve", 0, 0);
-    const size_t n_rows = MIN(rows->n_rows, MOST_ROWS);
-    data_table *test = draw_rows(rows, 0, n_rows, 1, &stream);
-    data_table *train = is_shuffled ? draw_rows(test, 0, n_rows, 1, &stream) : table_copy(test);
-    if (is_shuffled)
-        rng_shuffle(&stream, train->labels, n_rows);
-    problem *asked = probe_problem(base, train, test);
-    asked->usage = USAGE_WATCH_INNER;
-    return asked;
-}
-
 static void add_runs(test_case *self)
 {
     if (!self->n_runs) {
-        probe_add(self, watched((const problem *)self->base, FALSE));
+        probe_add(self, watched_on_own_rows((const problem *)self->base, FALSE));
         return;
     }
     const size_t n_rows = ((const problem *)self->runs->input)->test->n_rows;
@@ -103,7 +89,7 @@ static void add_runs(test_case *self)
         const features own = read_features(self->runs, i);
         if (can_be_judged(&own.seen, n_rows) &&
             count_missing_from(&own, own.seen.trained, own.seen.served, 0, own.seen.width) >= LEAST_ROWS)
-            probe_add(self, watched((const problem *)self->base, TRUE));
+            probe_add(self, watched_on_own_rows((const problem *)self->base, TRUE));
         g_free(own.tolerances);
     }
 }
@@ -141,7 +127,7 @@ static void respell_categories(problem *asked, char *(*respell)(const char *, gs
 static gboolean is_down_to_spelling(test_case *self, size_t index)
 {
     for (size_t run = self->n_runs; run <= UPPER_CASE; run++) {
-        problem *asked = watched((const problem *)self->base, FALSE);
+        problem *asked = watched_on_own_rows((const problem *)self->base, FALSE);
         respell_categories(asked, run == LOWER_CASE ? g_utf8_strdown : g_utf8_strup);
         probe_add(self, asked);
     }

@@ -11,7 +11,11 @@ static void add_run(test_case *self, size_t one_in)
     const problem *base = (const problem *)self->base;
     rng stream = rng_stream(self->steps->seed, "", 0, 0);
     data_table *train = draw_rows(base->train, 0, MIN(base->train->n_rows, MOST_ROWS) / 2 * 2, 1, &stream);
-    label_one_in(train, base, one_in, FALSE, &stream);
+    g_autofree uint32_t *present = g_new(uint32_t, base->train->n_classes);
+    const size_t last = problem_present_classes(base, present) - 1;
+    for (size_t row = 0; row < train->n_rows; row++)
+        train->labels[row] = present[row % one_in ? last : 0];
+    rng_shuffle(&stream, train->labels, train->n_rows);
     problem *asked = probe_problem(base, train, draw_rows(train, 0, 2, 1, &stream));
     asked->usage = USAGE_WATCH_INNER;
     probe_add(self, asked);
@@ -20,7 +24,7 @@ static void add_run(test_case *self, size_t one_in)
 /* The mean share of a predicted batch that its model had trained on, whole batches apart. NaN without any. */
 static double mean_overlap(const subject_run *run)
 {
-    const output_array shares = inner_overlaps(run);
+    const output_array shares = watched_numbers(run, "overlaps");
     double sum = 0, count = 0;
     for (size_t i = 0; i < shares.count; i++)
         if (output_array_at(&shares, i) < ALL) {
