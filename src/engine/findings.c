@@ -106,17 +106,23 @@ static gboolean is_judged(const outcome *result)
     return result->status == STATUS_PASS || result->status == STATUS_FAIL || result->status == STATUS_WARN;
 }
 
-relation_coverage findings_coverage(const findings *found)
+static relation_coverage count_coverage(const findings *found, gboolean with_general)
 {
     relation_coverage counts = { 0 };
     for (guint i = 0; i < found->outcomes->len; i++) {
         const outcome *result = found->outcomes->pdata[i];
-        if (!result->advisory && result->status != STATUS_SKIP) {
+        if (!result->advisory && result->status != STATUS_SKIP && (with_general || !result->is_general)) {
             counts.n_required++;
             counts.n_judged += is_judged(result);
         }
     }
     return counts;
+}
+
+relation_coverage findings_coverage(const findings *found)
+{
+    const relation_coverage own = count_coverage(found, FALSE);
+    return 2 * own.n_judged < own.n_required ? own : count_coverage(found, TRUE);
 }
 
 char *findings_shortfall(const findings *found)

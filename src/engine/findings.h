@@ -43,7 +43,8 @@ size_t findings_count(const findings *found, outcome_status status);
 /* The outcomes; or, of `instar run`, an outcome for each run. Unref the array. */
 GPtrArray *findings_verdicts(const findings *found);
 
-/* Of the required relations that apply, and so are no SKIP, how many are a PASS, a FAIL or a WARN. */
+/* Of the required relations that apply, and so are no SKIP, how many are a PASS, a FAIL or a WARN. The
+ * general ones are left out where they would make up for too few of the others. */
 typedef struct {
     size_t n_required, n_judged;
 } relation_coverage;

@@ -30,6 +30,7 @@ typedef struct {
     gboolean advisory;   /* It cannot FAIL. */
     gboolean demanded;   /* The user required it by name. */
     gboolean expected;   /* A SKIP that stands for a violation which is no news. */
+    gboolean is_general; /* Every subject must keep it, so it says nothing about a kind of learner. */
     gboolean is_trait;   /* Its PASS says that the subject lacks a trait. */
     gboolean composite;  /* A chain of relations. */
     GString *detail;     /* Why it has that status. */

@@ -9,6 +9,7 @@ enum {
     USUAL_CASES = 30,
     HIDDEN_RERUNS = 10,
     FEW_CASES = 2,
+    CASES_FOR_A_CRASH = 8, /* Enough to try each awkward label. */
     QUICK_SHRINK_BUDGET = 80,
     MAX_CHECKS = 10000,
     MAX_TOTAL_CASES = 10 * MAX_CASES,
@@ -195,8 +196,7 @@ static void soften(const builder *b, check *added, const tabular_relation *relat
     ((pair_options *)added->settings)->within_noise = !has_profile;
     if (b->settings->testing.is_thorough || (added->crash_fails && !b->is_quick))
         return;
-    added->n_cases =
-        (added->crash_fails ? 2 : 1) * (b->is_quick ? MAX(FEW_CASES, b->settings->n_splits) : FEW_CASES + 1);
+    added->n_cases = b->is_quick ? MAX(FEW_CASES, b->settings->n_splits) : FEW_CASES + 1;
     added->is_moderate = TRUE;
 }
 
@@ -246,6 +246,9 @@ static void add_defaults(builder *b)
             soften(b, added, *each);
         else if ((added->is_moderate = b->is_quick))
             added->n_cases = count_quick_cases(b, *each);
+        if ((added->skips_variants = b->is_quick && added->crash_fails))
+            added->n_cases =
+                (CASES_FOR_A_CRASH + settings->n_splits - 1) / settings->n_splits * settings->n_splits;
     }
 }
 

@@ -23,7 +23,7 @@ TREE_FAULTS = {
     "folds_case": {"rename_labels"},
     "reads_na_as_missing": {"rename_labels"},
     "divides_by_split_information": {"add_constant_attribute"},
-    "rolls_dice": {"rerun"},
+    "rolls_dice": {"predict_twice"},
 }
 CLASS_RELATIONS = ["duplicate_class", "duplicate_to_new_classes", "remove_class"]
 WEIGHT_RELATIONS = ["weights_as_repeats", "zero_weight"]
@@ -52,7 +52,7 @@ def blobs(tmp_path):
 def test_every_listed_relation_has_a_fault_here(instar):
     listing = instar("list", code=0).out.split("Classifier relations")[1].split("\n\n")[0]
     covered = set().union(*TREE_FAULTS.values(), *(row[-1] for row in NUMERIC_FAULTS))
-    covered |= {"invariant", "monotonic", *(row[0] for row in GENERAL_FAULTS)}  # In tests/pipelines.
+    covered |= {"rerun", "invariant", "monotonic", *(row[0] for row in GENERAL_FAULTS)}  # In tests/pipelines.
     assert set(re.findall(r"^  (\w+)", listing, re.M)) == covered
 
 

@@ -101,7 +101,7 @@ def test_without_a_profile_only_what_the_user_asks_for_counts(instar):
         "--jobs=1",
     ]
     result = instar(*check, code=0)
-    assert "add_constant_attribute" in with_status(result, "WARN")
+    assert {"permute_attributes", "ignored_column"} <= with_status(result, "WARN")
     assert "label_attribute" not in by_relation(result)
     assert "add_constant_attribute" in with_status(instar(*check, "--require", "MR-1,MR-4", code=1), "FAIL")
     waived = config(own("Tree", fault="skips_first_column"), {"relation": "MR-1", "required": False})

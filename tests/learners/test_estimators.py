@@ -10,7 +10,10 @@ import sklearn
 from support.classifiers import config
 from support.programs import ROOT, need_peer
 
-from instar.adapters.tabular.adapter import Subject
+from instar.adapters.tabular import study as studying
+from instar.adapters.tabular.adapter import answer_task
+from instar.adapters.tabular.loading import make_maker
+from instar.adapters.tabular.run import Subject
 from instar.adapters.tabular.task import Column, Rows, Task
 from instar.worker import protocol
 
@@ -58,7 +61,7 @@ def task(train, labels, test=(), weights=()):
     def rows(cells):
         return Rows(len(cells), memoryview(np.array(cells, float).ravel()))
 
-    columns = [Column(f"x{index}", False, ()) for index in range(len(train[0]))]
+    columns = [Column(f"x{index}", "numeric", ()) for index in range(len(train[0]))]
     return Task(("0", "1", "2"), columns, rows(train), rows(test), list(labels), list(weights))
 
 
@@ -66,11 +69,11 @@ def task(train, labels, test=(), weights=()):
 def study(tmp_path, monkeypatch):
     """Loads a model in this process, as a worker would, and returns it with its description."""
     monkeypatch.syspath_prepend(tmp_path)  # Also undoes what loading adds to the path.
-    monkeypatch.setattr(Subject, "shed_overhead", lambda self: None)
+    monkeypatch.setattr(studying, "shed_overhead", lambda maker: None)
 
     def load(expression, data=LINE, preamble=""):
-        subject = Subject("python", write_model(tmp_path, expression, preamble), "{}", str(SEED))
-        return subject, subject.study(task(*data), "")
+        subject = Subject(make_maker("python", write_model(tmp_path, expression, preamble), "{}", str(SEED)))
+        return subject, studying.study(subject, task(*data), "", "classification", "list")
 
     with sklearn.config_context():
         yield load
@@ -78,7 +81,11 @@ def study(tmp_path, monkeypatch):
 
 def answers(subject, *parts):
     """The labels and the tie words."""
-    return np.frombuffer(subject.run(task(*parts), subject.form, True), np.uint32).reshape(-1, 2).T.tolist()
+    return (
+        np.frombuffer(answer_task(subject, task(*parts), "auto", "", "fresh")[0], np.uint32)
+        .reshape(-1, 2)
+        .T.tolist()
+    )
 
 
 def ties(study, expression, data, test):
@@ -97,7 +104,9 @@ def verdicts(instar, expression, *relations, preamble="", **keys):
 def test_a_pipeline_of_one_step_gets_the_bare_estimators_verdicts(instar_release, estimator, profile):
     keys = {"dataset": "iris", "profile": profile, "splits": 2}
     bare = verdicts(instar_release, estimator, **keys)
-    assert verdicts(instar_release, f"make_pipeline({estimator})", **keys) == bare
+    wrapped = verdicts(instar_release, f"make_pipeline({estimator})", **keys)
+    # The relations on inner models find one only in the pipeline.
+    assert {each for each in bare if each[1] != "SKIP"} <= set(wrapped)
 
 
 def test_earlier_steps_keep_a_pipeline_from_choosing_a_profile(instar_release):

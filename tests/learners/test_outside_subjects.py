@@ -150,5 +150,5 @@ def test_a_crash_on_a_missing_category_is_not_hidden_by_one_hot_columns(instar):
 
 
 def test_the_report_says_when_and_why_categories_were_encoded(instar):
-    note = check_categories(instar, "float(cell)", code=0).report["notes"][-1]
+    note = check_categories(instar, "float(cell)", code=0).report["notes"][-2]
     assert "got categories as one-hot columns" in note and "Error: " in note

@@ -48,8 +48,11 @@ static void set_evidence_fields(const evidence *gathered, outcome *result)
                   !gathered->check->advisory, "steps", steps, "violating_rows", violating_rows(result));
     json_object_update_missing_new(fields, result->evidence);
     result->evidence = fields;
-    result->is_trait = gathered->check->steps->len &&
-                       ((const tabular_relation *)check_step(gathered->check, 0))->role == ROLE_TRAIT;
+    const relation_role role = gathered->check->steps->len
+                                   ? ((const tabular_relation *)check_step(gathered->check, 0))->role
+                                   : ROLE_BY_PROFILE;
+    result->is_trait = role == ROLE_TRAIT;
+    result->is_general = role == ROLE_GENERAL || result->is_trait;
 }
 
 static void append_meaning(const evidence *gathered, outcome *result)

@@ -284,7 +284,7 @@ static void test_weka_gets_options_weights_and_missing_cells(void)
 static void test_mistakes_in_a_subject_say_what_to_do(void)
 {
     static const char *const mistakes[][2] = {
-        { "{}", "*exactly one of the keys builtin, sklearn, python, weka, command*" },
+        { "{}", "*exactly one of the keys builtin, sklearn, python, trained, weka, command*" },
         { "{'builtin': 'id3', 'weka': 'x'}", "*exactly one*" },
         { "{'sklern': 'x'}", "*did you mean 'sklearn'?*" },
         { "{'builtin': 'id4'}", "*id3*" },
