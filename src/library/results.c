@@ -20,6 +20,7 @@ static const instar_verdict verdicts[N_STATUSES] = {
 
 instar_results *results_new(findings *found, const report_source *source)
 {
+    found->is_brief = FALSE; /* A program may look for any outcome in the text. */
     instar_results *results = g_new(instar_results, 1);
     *results = (instar_results){ .code = findings_exit_code(found, source->strict),
                                  .outcomes = g_array_new(FALSE, FALSE, sizeof(instar_outcome)),

@@ -161,6 +161,8 @@ class Classifier(Model):
         return 1.1 * shares if self.fault == "sums_to_more" else shares
 
     def predict(self, X):
+        if self.fault == "cuts_log_odds_at_a_half":
+            return self.names[(np.diff(np.log(self.predict_proba(X)))[:, 0] > 0.5).astype(int)]
         return self.names[self.predict_proba(X).argmax(axis=1)]
 
 

@@ -15,7 +15,12 @@ TRAITS = [
     ("global_randomness", "samples_globally", "train in models.py draws from NumPy's global generator"),
 ]
 # Correct models that, between them, give every general relation something to judge.
-CORRECT = [("Classifier", "validates", "three"), ("Regressor", "bags", "value"), ("Features", None, "two")]
+CORRECT = [
+    ("Classifier", "validates", "three"),
+    ("Classifier", None, "two"),
+    ("Regressor", "bags", "value"),
+    ("Features", None, "two"),
+]
 
 
 @pytest.mark.parametrize(("relation", "model", "fault", "keywords"), FAULTS)

@@ -47,6 +47,7 @@ FAULTS = [
     ("probabilities", "Classifier", "sums_to_more", {}),
     ("probabilities", "Classifier", "squashes_twice", {}),
     ("probabilities", "ReversedColumns", None, {}),
+    ("decision_threshold", "Classifier", "cuts_log_odds_at_a_half", {}),
     ("refit", "Features", "keeps_first_scaler", {}),
     ("second_instance", "Classifier", "shares_its_scaler", {}),
     ("integer_target", "Regressor", "keeps_the_dtype", {}),

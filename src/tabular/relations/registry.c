@@ -34,6 +34,7 @@
     ROW(relation_new_process) \
     ROW(relation_inputs_unchanged) \
     ROW(relation_probabilities) \
+    ROW(relation_decision_threshold) \
     ROW(relation_train_index) \
     ROW(relation_refit) \
     ROW(relation_second_instance) \

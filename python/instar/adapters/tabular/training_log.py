@@ -7,6 +7,8 @@ from typing import Any
 
 from instar.adapters.tabular.forms import np
 
+LOSS_ENDINGS = ("_error", "_loss", "_deviance")
+
 
 def is_within(frame: FrameType | None, function: str) -> bool:
     while frame and frame.f_code.co_name != function:
@@ -18,46 +20,81 @@ def settings_text(model: Any) -> str:
     return f"{type(model).__name__}{model.get_params()}" if hasattr(model, "get_params") else ""
 
 
-class SearchLog:
-    """scikit-learn's named scores are all better when they are higher."""
+def direction_of(scoring: Any) -> int:
+    """1 if its higher scores are better, -1 if its lower ones are, and 0 if that is unknown."""
+    metric = getattr(scoring, "_score_func", None)
+    if scoring is None or isinstance(scoring, str):
+        return 1
+    if not getattr(metric, "__module__", "").startswith("sklearn.metrics"):
+        return 0
+    return int(getattr(scoring, "_sign", 0)) * (
+        -1 if getattr(metric, "__name__", "").endswith(LOSS_ENDINGS) else 1
+    )
 
+
+class SearchLog:
     def __init__(self) -> None:
         self.candidates: list[tuple[str, Any]] = []
         self.fitted: set[str] = set()
+        self.searched: list[list[float]] = []
 
     def see(self, frame: FrameType, event: str, returned: Any) -> None:
-        name = frame.f_code.co_name
+        name, own = frame.f_code.co_name, frame.f_locals
         if event == "return" and name == "cross_val_score" and isinstance(returned, np.ndarray):
-            if isinstance(frame.f_locals.get("scoring") or "", str):
-                self.candidates.append((settings_text(frame.f_locals.get("estimator")), returned.copy()))
+            self.candidates.append(
+                (settings_text(own.get("estimator")), direction_of(own.get("scoring")) * returned)
+            )
+        elif event == "return" and getattr(own.get("self"), "refit", None) is True:
+            self.see_search(own["self"])
         elif (
             event == "call" and name == "fit" and self.candidates and not is_within(frame, "cross_val_score")
         ):
-            self.fitted.add(settings_text(frame.f_locals.get("self")))
+            self.fitted.add(settings_text(own.get("self")))
+
+    def see_search(self, search: Any) -> None:
+        """GridSearchCV and its like. One that halves its candidates scores them on unequal numbers of rows."""
+        results = getattr(search, "cv_results_", {})
+        if "mean_test_score" in results and "iter" not in results:
+            means = direction_of(search.scoring) * results["mean_test_score"]
+            scores = enumerate(zip(means, results["std_test_score"]))
+            self.searched = [[mean, spread, index == search.best_index_] for index, (mean, spread) in scores]
 
     def rows(self) -> list[list[float]]:
-        """For each candidate: its scores' mean and deviation, and whether it was then fitted."""
-        return [[scores.mean(), scores.std(), text in self.fitted] for text, scores in self.candidates]
+        """For each candidate: its scores' mean, of which more is better, their deviation, and whether it won."""
+        return self.searched or [
+            [scores.mean(), scores.std(), text in self.fitted] for text, scores in self.candidates
+        ]
+
+
+def parameters_behind(loss: Any) -> list[Any]:
+    nodes, pending = set(), [loss.grad_fn]
+    while pending:
+        if (node := pending.pop()) is not None and node not in nodes:
+            nodes.add(node)
+            pending += [each for each, _ in node.next_functions]
+    return [node.variable for node in nodes if hasattr(node, "variable")]
 
 
 class GradientLog:
-    """Counts an optimizer's steps, and those since whose last step each backward pass found old gradients."""
+    """Counts the steps of the first loss's parameters, and those before which nothing cleared their gradients."""
 
     def __init__(self) -> None:
-        self.optimizer: Any = None
+        self.values: list[tuple[Any, Any]] = []
         self.found_old: list[bool] = []
         self.n_steps = self.n_uncleared = 0
 
     def see(self, frame: FrameType, event: str) -> None:
-        name = frame.f_code.co_name
-        if event != "call" or not frame.f_globals.get("__name__", "").startswith("torch."):
+        if event != "call" or frame.f_globals.get("__name__") != "torch._tensor":
             return
-        if name == "backward" and self.optimizer:
-            gradients = (each.grad for group in self.optimizer.param_groups for each in group["params"])
-            self.found_old.append(any(each is not None and bool(each.any()) for each in gradients))
-        elif name == "step" and hasattr(owner := frame.f_locals.get("self"), "param_groups"):
-            self.optimizer = self.optimizer or owner
-            if owner is self.optimizer and self.found_old:
-                self.n_steps += 1
-                self.n_uncleared += all(self.found_old)
-                self.found_old = []
+        if not self.values:
+            self.values = [
+                (each, each.detach().clone()) for each in parameters_behind(frame.f_locals["self"])
+            ]
+        # A parameter that never moves may be a frozen one, whose gradient nobody needs to clear.
+        moved = [each for each, value in self.values if not each.detach().equal(value)]
+        if moved:
+            self.n_steps += 1
+            self.n_uncleared += bool(self.found_old) and all(self.found_old)
+            self.values = [(each, each.detach().clone()) for each in moved]
+            self.found_old = []
+        self.found_old.append(any(each.grad is not None and bool(each.grad.any()) for each, _ in self.values))

@@ -27,7 +27,15 @@ class Inner:
     target: Any = None
     weights: Any = None
     answers: Any = None
+    n_fits: int = 0
     is_member: bool = True  # The whole model asks it, and no other inner one.
+
+    def count_places(self) -> int:
+        """One object that is fitted again and again, and then asked as often, stands for several members."""
+        is_asked_alike = (
+            len(self.served) == self.n_fits and len({rows.tobytes() for rows in self.served}) == 1
+        )
+        return self.n_fits if is_asked_alike else 1
 
     def checksum(self) -> int:
         parts = [*self.trained, self.weights, self.answers]
@@ -77,7 +85,7 @@ class Watcher:
     def __call__(self, frame: FrameType, event: str, returned: Any) -> None:
         if frame.f_code.co_name in ("fit", "cross_val_score"):
             self.search.see(frame, event, returned)
-        elif frame.f_code.co_name in ("step", "backward"):
+        elif frame.f_code.co_name == "backward":
             self.gradients.see(frame, event)
         if frame.f_code.co_name not in METHODS:
             return
@@ -96,6 +104,7 @@ class Watcher:
             return
         inner = self.inner.setdefault((id(model), is_layer), Inner(model))
         if name == "fit" and not self.is_serving:
+            inner.n_fits += 1
             inner.trained, inner.target = [rows], as_numbers(target, 1)
             inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
         elif name in (SERVING_METHODS if self.is_serving else TRAINING_METHODS):
@@ -148,7 +157,7 @@ def describe(name: str, inner: Inner, members: list[Inner], first_target: Any) -
     if trained is None or served is None or trained.shape[1] != served.shape[1]:
         return {}
     n_distinct = len({member.checksum() for member in members})
-    sizes = [trained.shape[1], sum(map(len, inner.served)), len(members), n_distinct]
+    sizes = [trained.shape[1], sum(map(len, inner.served)), sum(map(Inner.count_places, members)), n_distinct]
     parts = {"model": name, "sizes": sizes, "trained": trained, "served": served}
     optional = {
         "target": inner.target,

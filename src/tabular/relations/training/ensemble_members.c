@@ -131,7 +131,7 @@ const tabular_relation relation_ensemble_members = {
     .base.name = "ensemble_members",
     .base.summary = "The members of an ensemble must differ, and add up to what they were trained to.",
     .base.meaning = "The ensemble that serves is not the one that was meant.",
-    .base.usual_cause = "a generator that is seeded inside the loop, a wrong divisor or weights that do not "
+    .base.usual_cause = "one estimator or one seed for every member, a wrong divisor or weights that do not "
                         "sum to one, or another learning rate in predict than in fit",
     .base.method = PROBE_METHOD(add_runs, compare),
     .base.needs = SUBJECT_KEEPS_MODEL,

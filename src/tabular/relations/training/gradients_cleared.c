@@ -15,11 +15,12 @@ static void compare(test_case *self)
         return;
     const output_array counts = watched_numbers(self->runs, "steps");
     if (counts.count != 2 || output_array_at(&counts, STEPS) < LEAST_STEPS) {
-        test_case_conclude(self, CASE_SKIPPED, "it was not seen to train with a PyTorch optimizer");
+        test_case_conclude(self, CASE_SKIPPED, "it was not seen to train by PyTorch's backward()");
         return;
     }
+    /* The first step has no step before it. */
     const double n_steps = output_array_at(&counts, STEPS), n_uncleared = output_array_at(&counts, UNCLEARED);
-    test_case_conclude(self, n_uncleared == n_steps ? CASE_VIOLATED : CASE_HELD,
+    test_case_conclude(self, n_uncleared + 1 == n_steps ? CASE_VIOLATED : CASE_HELD,
                        "%.0f of %.0f steps began with the gradients of the step before", n_uncleared,
                        n_steps);
 }

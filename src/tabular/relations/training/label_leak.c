@@ -5,8 +5,8 @@
 /* With fewer rows for each column, an honest projection such as LDA's fits noise as well. */
 enum { LEAST_ROWS = 100, LEAST_ROWS_A_COLUMN = 10, LEAST_ROWS_A_CLASS = 20, TEST_ROWS = 10 };
 
-/* The feature then explains half of labels that are pure noise. */
-static const double LEAKS = 0.7;
+/* The feature then explains two fifths of labels that are pure noise. */
+static const double LEAKS = 0.65;
 
 /* All the rows train, since fewer would make every category look rare. */
 static void add_runs(test_case *self)

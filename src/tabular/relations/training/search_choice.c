@@ -41,7 +41,8 @@ static void judge_run(test_case *self, const subject_run *run)
     const double lead = candidates[best][MEAN] - candidates[worst][MEAN];
     if (candidates[worst][CHOSEN] > 0 && lead > CLEARLY_WORSE * candidates[best][DEVIATION])
         test_case_conclude(self, CASE_VIOLATED,
-                           "of %zu candidates it keeps the one that scored %.4g, where another scored %.4g",
+                           "of %zu candidates it keeps the one that scored %.4g, where another scored %.4g "
+                           "and more is better",
                            array.count / N_FIELDS, candidates[worst][MEAN], candidates[best][MEAN]);
     else
         test_case_conclude(self, CASE_HELD, "of %zu candidates it keeps none that is clearly the worst",
@@ -52,7 +53,8 @@ static void compare(test_case *self)
 {
     if (probe_timed_out(self))
         return;
-    test_case_conclude(self, CASE_SKIPPED, "it was not seen to choose a model by cross_val_score");
+    test_case_conclude(self, CASE_SKIPPED,
+                       "it was not seen to choose a model by scikit-learn's cross-validation");
     for (size_t i = 0; i < self->n_runs && self->result != CASE_VIOLATED; i++)
         judge_run(self, &self->runs[i]);
 }
@@ -61,8 +63,8 @@ const tabular_relation relation_search_choice = {
     .base.name = "search_choice",
     .base.summary = "Of the candidates that it cross-validates, it must not keep the clearly worst.",
     .base.meaning = "The search selects its worst candidate.",
-    .base.usual_cause =
-        "min or argmin over scores such as neg_mean_squared_error, of which the greatest is best",
+    .base.usual_cause = "min or argmin over scores such as neg_mean_squared_error, of which the greatest is "
+                        "best, or a scorer of errors without greater_is_better=False",
     .base.method = PROBE_METHOD(add_runs, compare),
     .base.needs = SUBJECT_KEEPS_MODEL,
     .role = ROLE_GENERAL,
