@@ -41,7 +41,7 @@ check_record *observation_add_check(observation *seen, const char *name, size_t 
 static case_record record_case(const test_case *finished)
 {
     if (g_error_matches(finished->error, INSTAR_ERROR, ERROR_INTERRUPTED))
-        return (case_record){ RECORD_NOT_JUDGED };
+        return (case_record){ .state = RECORD_NOT_JUDGED };
     case_record record = { .digests = finished->check->method->digest(finished) };
     if (finished->result == CASE_HELD)
         record.state = RECORD_HELD;

@@ -191,7 +191,7 @@ void compare_pair(test_case *pair)
         note_whether_answers_vary(pair);
     comparison self = start_comparison(pair);
     const size_t n_runs = pair->n_runs;
-    g_autofree row_result *results = g_new(row_result, self.followup->test->n_rows);
+    g_autofree row_result *results = g_new0(row_result, self.followup->test->n_rows);
     for (uint32_t row = 0; row < self.followup->test->n_rows; row++)
         results[row] = compare_row(&self, row);
     g_free(self.screened);

@@ -184,7 +184,7 @@ static gboolean read_list(testing_settings *testing, const config_node *list, co
     if (list && !list->count && !testing->listed->len && testing->has_list)
         return FAIL_AT(list, error,
                        "this list is empty; name a relation, or remove the key to check them all");
-    for (size_t i = 0; i < node_count(list); i++) {
+    for (size_t i = 0; list && i < list->count; i++) {
         g_array_append_vals(testing->listed, &(listed_relation){ .steps = g_ptr_array_new() }, 1);
         if (!read_item(testing, list->items[i],
                        &g_array_index(testing->listed, listed_relation, testing->listed->len - 1), error))
@@ -206,7 +206,7 @@ static gboolean read_traits(testing_settings *testing, const config_node *list, 
     if (!node_expect_list(list, "testing.traits", error))
         return FALSE;
     testing->traits = list ? g_ptr_array_new() : NULL;
-    for (size_t i = 0; i < node_count(list); i++) {
+    for (size_t i = 0; list && i < list->count; i++) {
         const int index = choose(list->items[i], "trait", trait_name, NULL, error);
         if (index < 0)
             return FALSE;

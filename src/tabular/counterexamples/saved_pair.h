@@ -22,4 +22,4 @@ void saved_pair_free(saved_pair *pair);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(saved_pair, saved_pair_free)
 
 /* The follow-up, expecting what follows from these answers of the source. */
-problem *saved_pair_followup(const saved_pair *pair, answers source);
+problem *saved_pair_followup(const saved_pair *saved, answers source);

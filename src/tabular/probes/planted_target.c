@@ -125,7 +125,9 @@ data_table *planted_in_column(const data_table *rows, size_t column, task_kind t
 data_table *planted_in_all_columns(const data_table *rows, rng *stream)
 {
     uint32_t classes[MOST_CLASSES];
-    const size_t n_ranges = choose_classes(rows, classes), n_each = rows->n_rows / n_ranges;
+    const size_t n_ranges = choose_classes(rows, classes);
+    g_assert(n_ranges > 0);
+    const size_t n_each = rows->n_rows / n_ranges;
     data_table *planted = table_copy(rows);
     planted->n_rows = n_each * n_ranges;
     g_autofree uint32_t *order = g_new(uint32_t, n_each);

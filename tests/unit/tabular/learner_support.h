@@ -45,6 +45,7 @@ static inline started start(const char *json, const data_table *source)
     g_autoptr(GError) error = NULL;
     const started subject = try_start(json, source, (test_options){ 0 }, &error);
     g_assert_no_error(error);
+    g_assert(subject.running);
     return subject;
 }
 
@@ -60,6 +61,7 @@ static inline data_table *read_table(const char *path)
 static inline gboolean fit_predict(learner *running, unsigned thread, const learner_task *task,
                                    prediction *out, GError **error)
 {
+    g_assert(running);
     g_autoptr(GByteArray) output = output_new(0, 0);
     learner_task own = *task;
     own.output = output;

@@ -54,7 +54,7 @@ static void assert_cannot_start(const char *json, int code, const char *pattern)
 {
     g_autoptr(data_table) table = read_table("iris");
     g_autoptr(GError) error = NULL;
-    g_auto(started) subject = try_start(json, table, (test_options){ 0 }, &error);
+    G_GNUC_UNUSED g_auto(started) subject = try_start(json, table, (test_options){ 0 }, &error);
     g_assert_nonnull(error);
     assert_error(error, code, pattern);
 }

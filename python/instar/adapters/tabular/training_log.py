@@ -52,7 +52,7 @@ class SearchLog:
             self.fitted.add(settings_text(own.get("self")))
 
     def see_search(self, search: Any) -> None:
-        """GridSearchCV and its like. One that halves its candidates scores them on unequal numbers of rows."""
+        """GridSearchCV and its like. A halving search scores its candidates on unequal rows."""
         results = getattr(search, "cv_results_", {})
         if "mean_test_score" in results and "iter" not in results:
             means = direction_of(search.scoring) * results["mean_test_score"]
@@ -60,7 +60,7 @@ class SearchLog:
             self.searched = [[mean, spread, index == search.best_index_] for index, (mean, spread) in scores]
 
     def rows(self) -> list[list[float]]:
-        """For each candidate: its scores' mean, of which more is better, their deviation, and whether it won."""
+        """For each candidate: its mean score, where more is better; their deviation; whether it won."""
         return self.searched or [
             [scores.mean(), scores.std(), text in self.fitted] for text, scores in self.candidates
         ]
@@ -76,7 +76,7 @@ def parameters_behind(loss: Any) -> list[Any]:
 
 
 class GradientLog:
-    """Counts the steps of the first loss's parameters, and those before which nothing cleared their gradients."""
+    """Counts the steps of the first loss's parameters, and those that began with old gradients."""
 
     def __init__(self) -> None:
         self.values: list[tuple[Any, Any]] = []

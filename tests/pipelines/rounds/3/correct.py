@@ -163,7 +163,7 @@ class DriftCountingLogistic(Classifier):
     def predict_proba(self, X):
         Z = self.encoder_.transform(X)
         self.rows_scored_ += len(Z)
-        self.rows_out_of_range_ += int(((Z < self.low_) | (Z > self.high_)).any(axis=1).sum())
+        self.rows_out_of_range_ += int(((self.low_ > Z) | (self.high_ < Z)).any(axis=1).sum())
         return self.model_.predict_proba(Z)
 
 

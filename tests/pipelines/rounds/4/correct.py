@@ -222,7 +222,7 @@ class DriftCountingBands(_Classifier):
         Z = self.encoder_.transform(X)
         proba = self.model_.predict_proba(Z)
         self.rows_scored_ += len(Z)
-        self.rows_out_of_range_ += int(((Z < self.low_) | (Z > self.high_)).any(axis=1).sum())
+        self.rows_out_of_range_ += int(((self.low_ > Z) | (self.high_ < Z)).any(axis=1).sum())
         return proba
 
 
