@@ -28,8 +28,7 @@ static gboolean find_suspect(const subject_run *run, uint32_t *label, threshold_
 {
     for (*label = 0; *label < ((const problem *)run->input)->train->n_classes; ++*label) {
         *range = find_range(run, *label);
-        if (range->below > 0.5 + NARROW && range->below <= LOGISTIC_OF_HALF + 1e-6 &&
-            range->above >= LOGISTIC_OF_HALF - 1e-6)
+        if (range->below <= LOGISTIC_OF_HALF + 1e-6 && range->above >= LOGISTIC_OF_HALF - 1e-6)
             return TRUE;
     }
     return FALSE;
