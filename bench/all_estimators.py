@@ -1,15 +1,16 @@
 """Runs the default suite on every scikit-learn classifier and regressor that works with its defaults.
 
-    python bench/all_estimators.py [WORD]
+    python bench/all_estimators.py [PATTERN]
 
 Each gets three real tables that come with scikit-learn. It prints every run that does not exit 0 or has more
-than two WARNs. docs/findings.md says what they turned out to be. A word chooses the classes that hold it.
+than two WARNs. docs/findings.md says what they turned out to be. A pattern chooses classes by name.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -68,7 +69,7 @@ def main() -> None:
         for task in ("classifier", "regressor"):
             for name, table in tables(task).items():
                 table.to_csv(path := Path(folder, f"{name}.csv"), index=False)
-                kinds = (kind for own, kind in all_estimators(task) if "".join(sys.argv[1:]) in own)
+                kinds = (kind for own, kind in all_estimators(task) if re.search("".join(sys.argv[1:]), own))
                 jobs += [(kind, path) for kind in kinds if works(kind, table)]
         counts = Counter(ThreadPoolExecutor(len(os.sched_getaffinity(0))).map(check, jobs))
     print(len(jobs), "runs:", dict(sorted(counts.items())))

@@ -36,6 +36,14 @@ void *table_keep(data_table *table, void *block)
     return block;
 }
 
+/* calloc bypasses the allocator's cache of small blocks, and a case copies several small tables. */
+static void *try_zeros(size_t count, size_t size)
+{
+    enum { SMALL = 1024 };
+    void *block = count > SMALL / size ? NULL : g_try_malloc(MAX(count, 1) * size);
+    return block ? memset(block, 0, MAX(count, 1) * size) : g_try_malloc0_n(count, size);
+}
+
 data_table *table_try_new(size_t n_rows, size_t n_columns, size_t n_classes)
 {
     size_t n_cells;
@@ -47,10 +55,10 @@ data_table *table_try_new(size_t n_rows, size_t n_columns, size_t n_classes)
         .n_rows = n_rows,
         .n_columns = n_columns,
         .n_classes = n_classes,
-        .cells = g_try_new0(double, MAX(n_cells, 1)),
-        .labels = g_try_new0(uint32_t, MAX(n_rows, 1)),
-        .columns = g_try_new0(table_column, MAX(n_columns, 1)),
-        .classes = g_try_new0(const char *, MAX(n_classes, 1)),
+        .cells = try_zeros(n_cells, sizeof(double)),
+        .labels = try_zeros(n_rows, sizeof(uint32_t)),
+        .columns = try_zeros(n_columns, sizeof(table_column)),
+        .classes = try_zeros(n_classes, sizeof(const char *)),
         .label_name = "class",
     };
     return table->cells && table->labels && table->columns && table->classes ? g_steal_pointer(&table) : NULL;

@@ -3,43 +3,45 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/probe.h"
 
-enum { OWN_ROWS, BLENDS, N_BLENDS = 6000 };
-static const double LOGISTIC_OF_HALF = 0.6224593, NARROW = 0.002;
+enum { OWN_ROWS, BLENDS, MOST_RUNS = 5, N_BLENDS = 6000 };
+static const double LOGISTIC_OF_HALF = 0.6224593, NARROW = 0.002, CLOSING_IN = 0.02;
 
 typedef struct {
     double below, above; /* The greatest probability that does not get the label, and the least that does. */
 } threshold_range;
 
-static threshold_range find_range(const subject_run *run, uint32_t label)
+static void narrow_range(threshold_range *range, const subject_run *run, uint32_t label)
 {
     const size_t n_rows = ((const problem *)run->input)->test->n_rows;
     const scores got = run->output ? scores_of(run->output, n_rows) : (scores){ 0 };
-    threshold_range range = { 0, 1 };
     for (size_t row = 0; got.are_probabilities && row < n_rows; row++) {
         if (answers_of(run->output).labels[row] == label)
-            range.above = fmin(range.above, score_at(got, row, label));
+            range->above = fmin(range->above, score_at(got, row, label));
         else
-            range.below = fmax(range.below, score_at(got, row, label));
+            range->below = fmax(range->below, score_at(got, row, label));
     }
-    return range;
 }
 
-static gboolean find_suspect(const subject_run *run, uint32_t *label, threshold_range *range)
+/* The width of the range that the runs so far leave around that threshold; infinite if they rule it out. */
+static double find_suspect(const test_case *self, uint32_t *label, threshold_range *range)
 {
-    for (*label = 0; *label < ((const problem *)run->input)->train->n_classes; ++*label) {
-        *range = find_range(run, *label);
-        if (range->below <= LOGISTIC_OF_HALF + 1e-6 && range->above >= LOGISTIC_OF_HALF - 1e-6)
-            return TRUE;
+    for (*label = 0; *label < ((const problem *)self->base)->train->n_classes; ++*label) {
+        *range = (threshold_range){ 0, 1 };
+        for (size_t i = 0; i < self->n_runs; i++)
+            narrow_range(range, &self->runs[i], *label);
+        if (range->below > 0 && range->below <= LOGISTIC_OF_HALF + 1e-6 &&
+            range->above >= LOGISTIC_OF_HALF - 1e-6)
+            return range->above - range->below;
     }
-    return FALSE;
+    return INFINITY;
 }
 
 /* Each cell is from a row of its own, so that the probabilities lie close together. */
-static problem *with_blended_rows(const problem *base)
+static problem *with_blended_rows(const problem *base, size_t index)
 {
     const data_table *train = base->train;
     data_table *test = table_derive(train, N_BLENDS, train->n_columns, train->n_classes);
-    rng stream = rng_stream(0, "blends", 0, 0);
+    rng stream = rng_stream(0, "blends", index, 0);
     for (size_t cell = 0; cell < N_BLENDS * train->n_columns; cell++)
         test->cells[cell] = table_row(train, rng_below(&stream, train->n_rows))[cell % train->n_columns];
     return probe_problem(base, table_copy(train), test);
@@ -52,8 +54,9 @@ static void add_runs(test_case *self)
     threshold_range range;
     if (!self->n_runs && problem_present_classes(base, NULL) == 2)
         probe_add(self, probe_on_own_rows(base));
-    else if (self->n_runs == BLENDS && find_suspect(self->runs, &label, &range))
-        probe_add(self, with_blended_rows(base));
+    const double width = self->n_runs && self->runs->output ? find_suspect(self, &label, &range) : INFINITY;
+    if (self->n_runs < MOST_RUNS && width >= NARROW && width < (self->n_runs == BLENDS ? 1 : CLOSING_IN))
+        probe_add(self, with_blended_rows(base, self->n_runs));
 }
 
 static void compare(test_case *self)
@@ -64,8 +67,7 @@ static void compare(test_case *self)
         return;
     if (!self->n_runs || !self->runs->output)
         test_case_conclude(self, CASE_SKIPPED, "it needs two classes");
-    else if (self->n_runs > BLENDS && find_suspect(&self->runs[BLENDS], &label, &range) &&
-             range.above - range.below < NARROW)
+    else if (find_suspect(self, &label, &range) < NARROW)
         test_case_conclude(
             self, CASE_VIOLATED,
             "rows get '%s' from a probability between %.4f and %.4f on, where the log-odds are 0.5",
