@@ -5,7 +5,7 @@
 
 #include "config/node.h"
 
-enum { MOST_USUAL_CLASSES = 10, VALUES_READ = 20, LEAST_TEXTS = 13, LEAST_WORDS = 3 };
+enum { VALUES_READ = 20, LEAST_TEXTS = 13, LEAST_WORDS = 3 };
 
 const char *task_name(size_t index)
 {
@@ -21,13 +21,13 @@ task_kind task_find(const char *name)
     return task;
 }
 
-gboolean labels_are_numbers(const data_table *table)
+const char *find_text_label(const data_table *table)
 {
     double number;
     for (size_t label = 0; label < table->n_classes; label++)
         if (!node_to_real(&(config_node){ .kind = NODE_SCALAR, .text = table->classes[label] }, &number))
-            return FALSE;
-    return TRUE;
+            return table->classes[label];
+    return NULL;
 }
 
 /* A classifier that answers with the positions of its few classes is wrong, and no regressor. */

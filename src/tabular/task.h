@@ -10,10 +10,18 @@ typedef enum {
     TASK_UNKNOWN,        /* Until the subject has started. */
 } task_kind;
 
+enum { MOST_USUAL_CLASSES = 10 }; /* More distinct numbers than this look like targets. */
+
 const char *task_name(size_t index); /* NULL from TASK_UNKNOWN on. */
 task_kind task_find(const char *name);
 
-gboolean labels_are_numbers(const data_table *table);
+/* The first class that is no number, or NULL. */
+const char *find_text_label(const data_table *table);
+
+static inline gboolean labels_are_numbers(const data_table *table)
+{
+    return !find_text_label(table);
+}
 
 static inline double class_value(const data_table *table, uint32_t label)
 {

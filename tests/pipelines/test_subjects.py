@@ -134,3 +134,12 @@ def test_dates_and_free_text_are_not_exchanged(instar):
     config = {"dataset": "table.csv", "subject": {"builtin": "id3"}, "profile": "cart"}
     result = instar.config("metamorphic", {**config, "testing": {"metamorphic": ["rename_values"]}}, code=3)
     assert "the steps changed nothing" in result.out
+
+
+@pytest.mark.parametrize("task", [[], ["--task", "regression"]])
+def test_a_target_that_is_no_number_is_named(instar, task):
+    rows = "".join(f"{row};{row},5\n" for row in range(30))
+    (instar.folder / "table.csv").write_text(f"x;y\n{rows}30;NA\n")
+    check = ["check", "table.csv", "--sklearn", "sklearn.linear_model.Ridge", *task, "--only", "level", "-j1"]
+    assert "'NA'" in instar(*check, code=2).err
+    assert instar(*check, "--missing", "NA", code=0).report["skill"]["value"] < 1

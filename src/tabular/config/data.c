@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "data/tables/cell.h"
 #include "tabular/sample.h"
 
 enum { DEFAULT_SAMPLE = 2000, MOST_TRAINED_TEST_ROWS = 300 };
@@ -51,31 +52,37 @@ gboolean tabular_data_check_classes(const tabular_settings *settings, GError **e
     if (settings->task == TASK_TRANSFORM || subject_is_trained(settings->spec))
         return TRUE;
     if (settings->task == TASK_REGRESSION && !labels_are_numbers(table))
-        return FAIL_AT(node, error, "'%s' does not hold only numbers; name the target column with label",
-                       table->label_name);
+        return FAIL_AT(node, error,
+                       "the target '%s' holds '%.60s', which is no number; list it in the option 'missing', "
+                       "or name another column with label",
+                       table->label_name, find_text_label(table));
     if (n_present < 2)
         return FAIL_AT(
             node, error,
             "every row has the same '%s', so there is nothing to learn; name the class column with label",
             table->label_name);
+    const char *text = find_text_label(table);
+    g_autofree char *advice =
+        text ? g_strdup_printf("; if it is a target, list '%.60s' in the option 'missing'", text)
+             : g_strdup(", or set task to regression");
     const gboolean may_be_targets = settings->task != TASK_CLASSIFICATION && labels_are_numbers(table);
     return !settings->test_share || n_present < table->n_rows || may_be_targets ||
            FAIL_AT(
                node, error,
                "no two rows have the same '%s', so none can be held out; name the class column with label%s",
-               table->label_name, labels_are_numbers(table) ? ", or set task to regression" : "");
+               table->label_name, advice);
 }
 
-/* Labels are kept as text, but a target must reach the subject as a number. */
-static void use_decimal_points(data_table *table)
+/* Labels are kept as text, but a target must reach the subject as a number. "1,234" alone could be either. */
+static void use_decimal_points(data_table *table, gboolean has_decimal_commas)
 {
-    g_autoptr(data_table) pointed = table_derive(table, 0, 0, table->n_classes);
     for (size_t label = 0; label < table->n_classes; label++)
-        pointed->classes[label] =
-            table_keep(pointed, g_strdelimit(g_strdup(table->classes[label]), ",", '.'));
-    for (size_t label = 0, are_numbers = labels_are_numbers(pointed); are_numbers && label < table->n_classes;
-         label++)
-        table->classes[label] = table_keep(table, g_strdup(pointed->classes[label]));
+        has_decimal_commas |= cell_classify(table->classes[label], NULL) == CELL_COMMA &&
+                              !cell_may_be_grouped(table->classes[label]);
+    for (size_t label = 0; has_decimal_commas && label < table->n_classes; label++)
+        if (cell_classify(table->classes[label], NULL) == CELL_COMMA)
+            table->classes[label] =
+                table_keep(table, g_strdelimit(g_strdup(table->classes[label]), ",", '.'));
 }
 
 /* Returns the rows that it kept, or NULL if that is all of them. */
@@ -144,8 +151,8 @@ gboolean tabular_data_read(tabular_settings *settings, const param_value *values
     if (values[KEY_SAMPLE].set && values[KEY_SAMPLE].integer == 1)
         return FAIL_AT(values[KEY_SAMPLE].node, error, "rows must be 0, for all of them, or at least 2");
     take_samples(settings, &values[KEY_SAMPLE]);
-    if (settings->reading.decimal == ',' &&
-        (settings->task == TASK_REGRESSION || settings->reading.n_class_notes))
-        use_decimal_points(settings->table);
+    if (settings->task == TASK_REGRESSION ||
+        (settings->task == TASK_UNKNOWN && settings->table->n_classes > MOST_USUAL_CLASSES))
+        use_decimal_points(settings->table, settings->reading.decimal == ',');
     return tabular_data_check_classes(settings, error);
 }

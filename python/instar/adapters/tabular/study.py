@@ -16,7 +16,7 @@ from instar.adapters.tabular.description import describe_model, task_by_tags
 from instar.adapters.tabular.loading import Maker, comes_from, settings_of
 from instar.adapters.tabular.pipelines import steps_of
 from instar.adapters.tabular.run import Run, Subject, has_scores
-from instar.adapters.tabular.task import CLASSIFICATION, REGRESSION, TRANSFORM, Task, all_integers
+from instar.adapters.tabular.task import CLASSIFICATION, NUMBER, REGRESSION, TRANSFORM, Task, all_integers
 from instar.adapters.tabular.weights import is_routing_refusal, prepare_for_weights, routing_is_on
 from instar.worker.failures import Failure, Mistake, print_traceback, summary
 
@@ -109,9 +109,9 @@ def find_task(subject: Subject, asked: str) -> str:
     if not hasattr(model, "transform" if kind == TRANSFORM else "predict"):
         raise Mistake(f"{subject.maker.name} has no {'transform' if kind == TRANSFORM else 'predict'} method")
     if kind == REGRESSION and not source.has_numbers() and not subject.maker.is_trained:
-        raise Mistake(
-            f"{subject.maker.name} is a regressor, but the labels are not all numbers; check `label`"
-        )
+        text = next(label for label in source.classes if not NUMBER.fullmatch(label))
+        advice = "list it in the option 'missing', or name another column with label"
+        raise Mistake(f"{subject.maker.name} is a regressor, but a label is '{text[:60]}'; {advice}")
     return kind or (REGRESSION if predicts_values(subject) else CLASSIFICATION)
 
 
