@@ -96,7 +96,7 @@ static size_t find_moved_series(const test_case *pair, const comparison *self, c
     return series;
 }
 
-static problem *drop_some_rows(const test_case *pair, size_t index)
+problem *drop_some_rows(const test_case *pair, size_t index)
 {
     /* Dropping rows leaves a network's first weights, or a tree's draw of columns, as they were. */
     const gboolean reseeds =

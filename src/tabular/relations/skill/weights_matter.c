@@ -2,7 +2,7 @@
 #include "tabular/probes/planted_target.h"
 #include "tabular/probes/target_search.h"
 
-enum { TRUE_HEAVY, FALSE_HEAVY, LOW_HEAVY, HIGH_HEAVY, HEAVY = 9 };
+enum { TRUE_HEAVY, FALSE_HEAVY, LOW_HEAVY, HIGH_HEAVY, LOW_REPEATED, HIGH_REPEATED, HEAVY = 9 };
 
 /* In probability, or in deviations of the target. Weights that work shift answers by 0.8 and more. */
 static const double NO_SHIFT = 0.2;
@@ -50,12 +50,23 @@ static void add_heavy_labels(test_case *self, target_search *search)
     }
 }
 
-static double shift_to_heavy_labels(const subject_run *own)
+/* The same with repeated rows in place of weights, since an erratic learner does not follow those either. */
+static void add_repeated_labels(test_case *self, size_t first)
 {
-    const problem *asked = (const problem *)own[LOW_HEAVY].input;
+    for (size_t side = LOW_HEAVY; side <= HIGH_HEAVY; side++) {
+        problem *asked = problem_copy((const problem *)self->runs[first + side].input);
+        problem_spell_out_weights(asked);
+        probe_add(self, asked);
+    }
+}
+
+/* From that run to the next. */
+static double shift_to_heavy_labels(const subject_run *low_heavy)
+{
+    const problem *asked = (const problem *)low_heavy->input;
     g_autofree size_t *order = order_by_label(asked->train);
     const uint32_t low = asked->train->labels[order[0]];
-    const double shift = mean_answer(&own[LOW_HEAVY], low) - mean_answer(&own[HIGH_HEAVY], low);
+    const double shift = mean_answer(low_heavy, low) - mean_answer(low_heavy + 1, low);
     return asked->task == TASK_REGRESSION ? -shift / target_moments(asked->train).deviation : shift;
 }
 
@@ -104,6 +115,10 @@ static void add_runs(test_case *self)
     if (search->learned && self->n_runs == search->n_runs + LOW_HEAVY &&
         !is_beyond_luck(search, self->runs + search->n_runs))
         add_heavy_labels(self, search);
+    else if (search->learned && self->n_runs == search->n_runs + LOW_REPEATED &&
+             fabs(shift_to_heavy_labels(self->runs + search->n_runs + LOW_HEAVY)) <
+                 NO_SHIFT * confidence(&self->runs[search->first_run]))
+        add_repeated_labels(self, search->n_runs);
 }
 
 static void compare(test_case *self)
@@ -127,8 +142,8 @@ static void compare(test_case *self)
             self, CASE_HELD,
             "it believes the heavier rows: the correlation is %.2f higher when the true ones are heavy",
             effect);
-    else if (!is_beyond_luck(search, own) &&
-             fabs(shift_to_heavy_labels(own)) < NO_SHIFT * confidence(&self->runs[search->first_run]))
+    else if (self->n_runs > search->n_runs + HIGH_REPEATED &&
+             shift_to_heavy_labels(own + LOW_REPEATED) >= 2 * NO_SHIFT)
         test_case_conclude(self, CASE_VIOLATED,
                            "weights change the answers, but pull them neither to the heavier rows nor to the "
                            "heavier labels");

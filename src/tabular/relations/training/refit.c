@@ -1,8 +1,9 @@
+#include "tabular/cases/compare_scores.h"
 #include "tabular/cases/score_gaps.h"
 #include "tabular/relations/edits.h"
 
 static const char fitted_twice[] = "the same rows twice";
-static const double CLEAR_OF_CHANCE = 3, LARGE_GAP = 0.1;
+static const double CLEAR_OF_CHANCE = 3, CLEAR_OF_NOISE = 2, LARGE_GAP = 0.1;
 
 static const char *apply(problem *state, G_GNUC_UNUSED relation_step *step)
 {
@@ -16,11 +17,16 @@ static void review(test_case *pair)
     const subject_run *twice = pair_find_probes(pair, fitted_twice);
     if (!twice) {
         pair_add_probe(pair, fitted_twice, pair_source_for(pair, USAGE_AFTER_SAME_ROWS, MODEL_FRESH));
+        pair_add_probe(pair, fitted_twice, drop_some_rows(pair, 0));
         return;
     }
     const run_gaps after_same = gaps_between(&pair->runs[SOURCE], twice);
     const double after_other =
         pair->n_steps == 1 ? gaps_between(&pair->runs[SOURCE], &pair->runs[FOLLOWUP]).mean : 0;
+    if (after_other <= CLEAR_OF_NOISE * gaps_between(&pair->runs[SOURCE], twice + 1).mean &&
+        pair->n_steps == 1 && !pair->excuse)
+        pair->excuse = g_strdup("it differs about as much when a few rows are dropped, so the first fit may "
+                                "only have moved its random draws");
     if (after_same.largest > ROUNDING_GAP &&
         after_other < fmax(LARGE_GAP, CLEAR_OF_CHANCE * after_same.mean) && !pair->excuse)
         pair->excuse = g_strdup(
