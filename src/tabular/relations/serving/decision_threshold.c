@@ -51,7 +51,7 @@ static void add_runs(test_case *self)
 {
     const problem *base = (const problem *)self->base;
     uint32_t label;
-    threshold_range range;
+    threshold_range range = { 0, 1 };
     if (!self->n_runs && problem_present_classes(base, NULL) == 2)
         probe_add(self, probe_on_own_rows(base));
     const double width = self->n_runs && self->runs->output ? find_suspect(self, &label, &range) : INFINITY;
@@ -62,7 +62,7 @@ static void add_runs(test_case *self)
 static void compare(test_case *self)
 {
     uint32_t label;
-    threshold_range range;
+    threshold_range range = { 0, 1 };
     if (probe_timed_out(self))
         return;
     if (!self->n_runs || !self->runs->output)
