@@ -202,3 +202,8 @@ class Network(Regressor):
 
     def predict(self, X):
         return self.encode(X) @ self.coef.detach().numpy()
+
+
+class WithoutProbabilities(ReversedColumns):
+    def predict_proba(self, X):
+        raise NotImplementedError

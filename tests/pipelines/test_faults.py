@@ -10,7 +10,7 @@ TRAITS = [
     ("ignored_column", "drops_a_column", "'age'"),
     ("unused_rows", "keeps_the_last_half", "first fifth"),
     ("refuses_new_category", "refuses_new_levels", "unknown level"),
-    ("reads_by_position", "goes_by_position", "order"),
+    ("reads_by_position", "goes_by_position", "violated in 1 of 1 cases"),
     ("follows_rare_category", "encodes_the_target", "'customer'"),
     ("global_randomness", "samples_globally", "train in models.py draws from NumPy's global generator"),
 ]
@@ -87,3 +87,8 @@ def test_a_list_does_not_seed_the_global_generators_and_names_the_step(instar):
     assert (
         "The unseeded step: Classifier.train in models.py" in instar.config("metamorphic", config, code=1).out
     )
+
+
+def test_probabilities_that_cannot_be_had_give_no_pass(instar):
+    chosen = ["--only", "decision_threshold", "--only", "probabilities"]
+    assert check(instar, "WithoutProbabilities", None, *chosen, code=3).statuses == ["SKIP", "SKIP"]

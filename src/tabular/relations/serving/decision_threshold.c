@@ -65,8 +65,8 @@ static void compare(test_case *self)
     threshold_range range = { 0, 1 };
     if (probe_timed_out(self))
         return;
-    if (!self->n_runs || !self->runs->output)
-        test_case_conclude(self, CASE_SKIPPED, "it needs two classes");
+    if (!self->n_runs || !self->runs->output || !output_find(self->runs->output, OUTPUT_PROBABILITIES).items)
+        test_case_conclude(self, CASE_SKIPPED, "it needs two classes, and their probabilities");
     else if (find_suspect(self, &label, &range) < NARROW)
         test_case_conclude(
             self, CASE_VIOLATED,

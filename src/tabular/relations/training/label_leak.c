@@ -33,7 +33,7 @@ static double strongest_correlation(const problem *asked, const double *feature)
         return fabs(correlation(labels, feature, train->n_rows));
     }
     g_autofree size_t *counts = table_count_classes(train);
-    double strongest = 0;
+    double strongest = NAN; /* If every class is too small. */
     for (uint32_t label = 0; label < train->n_classes; label++) {
         if (MIN(counts[label], train->n_rows - counts[label]) < LEAST_ROWS_A_CLASS)
             continue;

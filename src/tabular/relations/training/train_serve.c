@@ -94,14 +94,19 @@ static void add_runs(test_case *self)
     }
 }
 
-static void leave_out_unsteady_columns(features *self, inner_rows again)
+/* Returns how many are left. */
+static size_t leave_out_unsteady_columns(features *self, inner_rows again)
 {
     const inner_rows trained = self->seen.trained;
+    size_t n_left = 0;
     const double share_kept = fmin(1, (double)trained.n_rows / (double)self->seen.served.n_rows);
     for (size_t column = 0; column < self->seen.width; column++)
         if ((double)count_missing_from(self, trained, again, column, column + 1) >
             (1 - STEADY_VALUES * share_kept) * (double)trained.n_rows)
             self->tolerances[column] = INFINITY;
+        else
+            n_left++;
+    return n_left;
 }
 
 static gboolean is_constant_when_served(const features *self, size_t column)
@@ -178,8 +183,8 @@ static void compare(test_case *self)
         features own = read_features(self->runs, i);
         const inner_model again =
             self->n_runs > SHUFFLED ? inner_model_at(&self->runs[SHUFFLED], i) : own.seen;
-        if (can_be_judged(&own.seen, n_rows) && again.width == own.seen.width) {
-            leave_out_unsteady_columns(&own, again.trained);
+        if (can_be_judged(&own.seen, n_rows) && again.width == own.seen.width &&
+            leave_out_unsteady_columns(&own, again.trained)) {
             const size_t n_skewed = count_skewed(&own, again.trained);
             if (n_skewed)
                 tell_skew(self, &own, i, n_skewed, again.trained);

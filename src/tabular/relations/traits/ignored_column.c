@@ -42,12 +42,18 @@ static void compare(test_case *self)
             g_string_append_printf(
                 names, "%s'%s'", names->len ? ", " : "",
                 ((const problem *)self->base)->train->columns[g_array_index(columns, size_t, i - 1)].name);
+    gboolean any_refused = FALSE;
+    for (size_t i = 1; i < self->n_runs; i++)
+        any_refused |= !self->runs[i].output;
     if (probe_timed_out(self))
         return;
     if (!self->n_runs || !self->runs->output)
         test_case_conclude(self, CASE_SKIPPED, "no column could be tried");
     else if (names->len)
         test_case_conclude(self, CASE_VIOLATED, "no answer depends on %s", names->str);
+    else if (any_refused)
+        test_case_conclude(self, CASE_SKIPPED,
+                           "a column has no effect, and the subject refuses the rows that could tell why");
     else
         test_case_conclude(self, CASE_HELD, "each column that was tried has an effect");
 }
