@@ -45,6 +45,12 @@ static void add_json(output_writer *output, const char *name, const json_t *valu
     output_add_text(output, name, text);
 }
 
+static void add_array(output_writer *output, const char *name, const output_array *array)
+{
+    if (array->items)
+        output_add(output, name, array->type, array->items, array->count);
+}
+
 void result_add_snapshot(result_writer *writer, unsigned round, const snapshot *model)
 {
     const output_array *weights = &model->weights;
@@ -56,10 +62,14 @@ void result_add_snapshot(result_writer *writer, unsigned round, const snapshot *
         json_pack("{so,sb,so,so,sb}", "metrics", metrics, "diverged", !array_is_finite(weights), "moved",
                   json_from_double(model->moved), "flaw", json_from_text(model->masking_flaw), "spoilt",
                   model->masking_spoilt);
+    if (writer->with_weights)
+        json_object_update_new(stored, json_pack("{sO*,sI}", "tensors", model->tensors, "n_uploads",
+                                                 (json_int_t)model->n_uploads));
     add_json(writer->output, name_for("metrics", round).text, stored);
-    if (writer->with_weights && weights->items)
-        output_add(writer->output, name_for("weights", round).text, weights->type, weights->items,
-                   weights->count);
+    if (writer->with_weights) {
+        add_array(writer->output, name_for("weights", round).text, weights);
+        add_array(writer->output, name_for("uploads", round).text, &model->uploads);
+    }
 }
 
 json_t *result_add_history(result_writer *writer, const char *round, json_t *metrics)
@@ -90,6 +100,9 @@ gboolean result_snapshot(GBytes *output, unsigned round, snapshot *out)
     *out = (snapshot){
         .metrics = json_object_get(stored, "metrics"),
         .weights = output_find(output, name_for("weights", round).text),
+        .tensors = json_object_get(stored, "tensors"),
+        .uploads = output_find(output, name_for("uploads", round).text),
+        .n_uploads = json_integer_value(json_object_get(stored, "n_uploads")),
         .diverged = json_is_true(json_object_get(stored, "diverged")),
         .moved = number_or_nan(json_object_get(stored, "moved")),
         .masking_flaw = json_string_value(json_object_get(stored, "flaw")),

@@ -1,5 +1,5 @@
-/* A federated run's output. For each round that is read it has the text "metrics N" and perhaps the array
- * "weights N"; and once, "history" and "seconds". */
+/* A federated run's output. For each round that is read it has the text "metrics N" and perhaps the arrays
+ * "weights N" and "uploads N"; and once, "history" and "seconds". */
 #pragma once
 
 #include "base/json.h"
@@ -8,7 +8,12 @@
 /* The model after one round. */
 typedef struct {
     json_t *metrics; /* A null is a number that is not finite. Holds model_sha256 if there were weights. */
-    output_array weights;     /* Kept only when asked for. */
+    /* The next four are kept only when the weights are asked for. */
+    output_array weights;
+    json_t *tensors;      /* [[name, size], ...] in order, or NULL */
+    output_array uploads; /* Of the last round, as the server received them; no items if none are shown. */
+    size_t n_uploads;     /* Rows, each of uploads.count / n_uploads items. */
+
     gboolean diverged;        /* Some weight is not finite. */
     double moved;             /* The largest change of a weight since the start; G_MAXDOUBLE if unknown. */
     const char *masking_flaw; /* What a masking defense saw go wrong, or NULL. */
@@ -22,7 +27,7 @@ result_writer *result_writer_new(gboolean with_weights);
 void result_writer_free(result_writer *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(result_writer, result_writer_free)
 
-/* Works out `diverged` and model_sha256 from the weights. */
+/* Copies the model, and works out `diverged` and model_sha256 from the weights. */
 void result_add_snapshot(result_writer *writer, unsigned round, const snapshot *model);
 /* Returns the writer's own copy of the metrics. */
 json_t *result_add_history(result_writer *writer, const char *round, json_t *metrics);

@@ -32,3 +32,7 @@ class Channel:
         if answer is None:
             os._exit(1)  # Instar has gone. A framework would catch an exception, or wait for its threads.
         return answer.blocks[0]
+
+    def close(self) -> None:
+        self.requests.close()
+        self.replies.close()

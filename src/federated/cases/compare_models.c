@@ -106,19 +106,26 @@ static double furthest_move(const federated_case *self)
     return furthest;
 }
 
-/* Names the tensor, if the spec's model is ours. */
-static char *describe_difference(const array_difference *difference, const run_spec *spec)
+/* By its tensor, if the model names them. */
+static char *name_weight(const snapshot *model, size_t index)
+{
+    size_t offset = 0, i;
+    const json_t *tensor;
+    json_array_foreach (model->tensors, i, tensor) {
+        const size_t size = json_integer_value(json_array_get(tensor, 1));
+        if (index < offset + size)
+            return g_strdup_printf("%s[%zu]", json_string_value(json_array_get(tensor, 0)), index - offset);
+        offset += size;
+    }
+    return g_strdup_printf("weight %zu", index);
+}
+
+static char *describe_difference(const array_difference *difference, const snapshot *model)
 {
     if (difference->counts[0] != difference->counts[1])
         return g_strdup_printf("one has %zu weights and the other %zu", difference->counts[0],
                                difference->counts[1]);
-    g_autofree char *place = NULL;
-    for (const nn_tensor *tensor = spec->model.tensors; tensor != spec->model.tensors + spec->model.n_tensors;
-         tensor++)
-        if (difference->index - tensor->offset < tensor->size)
-            place = g_strdup_printf("%s[%zu]", tensor->name, difference->index - tensor->offset);
-    if (!place)
-        place = g_strdup_printf("weight %zu", difference->index);
+    g_autofree char *place = name_weight(model, difference->index);
     return g_strdup_printf("by up to %.3g, at %s; %zu of %zu weights differ, from index %zu to %zu",
                            difference->largest, place, difference->n_beyond, difference->counts[0],
                            difference->first, difference->last);
@@ -130,7 +137,7 @@ static void judge_sameness(const federated_case *self, const comparison *worst, 
     const array_difference *difference = &worst->difference;
     if (difference->largest > planned->tolerance) {
         g_autofree char *how =
-            describe_difference(difference, training_at(self, worst->a, worst->repeat)->spec);
+            describe_difference(difference, &training_at(self, worst->a, worst->repeat)->model);
         test_case_conclude(self->judged, CASE_VIOLATED, "the models differ %s: %s", between, how);
         return;
     }

@@ -43,6 +43,8 @@ static json_t *run_schema(void)
     schema_set(run, "dataset", dataset_schema());
     schema_set(run, "framework", schema_suggestion(framework_name));
     schema_set(run, "command", schema_list(schema_text()));
+    schema_set(run, "function", schema_text());
+    schema_set(run, "script", schema_list(schema_text()));
     schema_set(run, "params", schema_of_type("object"));
     schema_set(run, "metrics", schema_list(schema_text()));
     schema_set(run, "attacks", schema_list(plugin_schema(PLUGIN_ATTACK)));

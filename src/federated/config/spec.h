@@ -40,6 +40,8 @@ typedef enum {
     KEY_DEVICE,
     KEY_FRAMEWORK,
     KEY_COMMAND,
+    KEY_FUNCTION,
+    KEY_SCRIPT,
     KEY_PARAMS,
     KEY_STRATEGY,
     KEY_ATTACKS,

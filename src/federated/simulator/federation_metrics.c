@@ -123,10 +123,20 @@ static gboolean is_read(const federation *run)
     return FALSE;
 }
 
+static json_t *list_tensors(const nn_model *model)
+{
+    json_t *tensors = json_array();
+    for (const nn_tensor *each = model->tensors; each != model->tensors + model->n_tensors; each++)
+        json_array_append_new(tensors, json_pack("[sI]", each->name, (json_int_t)each->size));
+    return tensors;
+}
+
 static void take_snapshot(federation *run)
 {
+    g_autoptr(json_t) tensors = list_tensors(&run->spec->model);
     snapshot model = { .metrics = run->latest_metrics,
                        .weights = { run->global, run->n_weights, ITEMS_FLOAT32 },
+                       .tensors = tensors,
                        .masking_flaw = run->masking_flaw,
                        .masking_spoilt = run->masking_spoilt };
     for (size_t i = 0; i < run->n_weights; i++)

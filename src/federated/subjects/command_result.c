@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "data/npy.h"
+#include "federated/subjects/command_arrays.h"
 
 /* Python's json module writes NaN and Infinity bare. They are what a diverged run gives, and no garbage. */
 static char *with_nulls_for_non_finite(const char *text)
@@ -35,32 +35,10 @@ json_t *command_result_read(const char *path, GError **error)
     return NULL;
 }
 
-/* In the file's own precision, so that model_sha256 is the hash of the weights as they were saved. */
-static void *read_weights(const json_t *path, const char *folder, output_array *out, GError **error)
+char *command_result_path(const json_t *answer, const char *key, const char *folder)
 {
-    g_autofree char *file = json_is_string(path) ? files_resolve(folder, json_string_value(path)) : NULL;
-    g_autoptr(npy_array) array =
-        file && g_file_test(file, G_FILE_TEST_IS_REGULAR) ? npy_read(file, error) : NULL;
-    if (!array || array->kind != 'f' || !array->n_items) {
-        if (!*error)
-            g_set_error(
-                error, INSTAR_ERROR, ERROR_SUBJECT,
-                "\"weights\" in {result} must be the path of a .npy file of float32 or float64 values, "
-                "and '%s' is not",
-                file ? file : "its value");
-        return NULL;
-    }
-    g_autofree double *wide = g_new(double, array->n_items);
-    npy_to_double(array, 0, array->n_items, wide);
-    *out = (output_array){ wide, array->n_items,
-                           array->item_size > sizeof(float) ? ITEMS_FLOAT64 : ITEMS_FLOAT32 };
-    if (out->type == ITEMS_FLOAT64)
-        return g_steal_pointer(&wide);
-    float *narrow = g_new(float, array->n_items);
-    for (size_t i = 0; i < array->n_items; i++)
-        narrow[i] = (float)wide[i];
-    out->items = narrow;
-    return narrow;
+    const char *written = json_string_value(json_object_get(answer, key));
+    return written ? files_resolve(folder, written) : NULL;
 }
 
 /* By round, as FLTest has it, or as a list from round 1. */
@@ -83,15 +61,20 @@ gboolean command_result_collect(const json_t *answer, const char *folder, unsign
     snapshot model = { .metrics = json_object_get(answer, "final") };
     json_object_del(model.metrics, "model_sha256");
     const json_t *weights = json_object_get(answer, "weights");
+    g_autofree char *weights_path = command_result_path(answer, "weights", folder);
+    g_autofree char *uploads_path = command_result_path(answer, "uploads", folder);
     g_autofree void *values = NULL;
-    if (weights && !json_is_null(weights) && !(values = read_weights(weights, folder, &model.weights, error)))
+    if (weights && !json_is_null(weights) && !(values = command_weights_read(weights_path, &model, error)))
         return FALSE;
+    void *uploads = command_uploads_read(uploads_path, &model);
     /* We do not know its initial weights, but a model of zeros has not been trained. */
     size_t n_zeros = 0;
     while (n_zeros < model.weights.count && output_array_at(&model.weights, n_zeros) == 0)
         n_zeros++;
     model.moved = n_zeros == model.weights.count ? 0 : G_MAXDOUBLE;
     result_add_snapshot(writer, round, &model);
+    json_decref(model.tensors);
+    g_free(uploads);
     copy_history(json_object_get(answer, "history"), writer);
     return TRUE;
 }

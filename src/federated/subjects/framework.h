@@ -21,7 +21,7 @@ struct framework_def {
     /* Its `run` takes a run_request, and returns what result_writer_finish does. */
     subject_def base;
     const char *alias;
-    gboolean takes_command, takes_params, takes_strategy;
+    gboolean takes_command, takes_python, takes_params, takes_strategy;
 
     /* For those that adapter.h runs. */
     const char *python_adapter; /* A folder of python/instar/adapters. */

@@ -5,6 +5,7 @@
     ROW(framework_pytorch) \
     ROW(framework_flower) \
     ROW(framework_nvflare) \
+    ROW(framework_python) \
     ROW(framework_command)
 
 #define DECLARE(def) extern const framework_def def;
@@ -50,6 +51,8 @@ gboolean framework_check(const run_spec *spec, GError **error)
 {
     const framework_def *def = spec->framework;
     return check_taken(spec, KEY_COMMAND, def->takes_command, error) &&
+           check_taken(spec, KEY_FUNCTION, def->takes_python, error) &&
+           check_taken(spec, KEY_SCRIPT, def->takes_python, error) &&
            check_taken(spec, KEY_PARAMS, def->takes_params, error) &&
            check_taken(spec, KEY_STRATEGY, def->takes_strategy, error) &&
            node_expect_map(spec->keys[KEY_PARAMS].node, "params", error) &&

@@ -1,0 +1,91 @@
+#include "data/npz.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct archive zip_reader;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_reader, archive_read_free)
+
+gboolean npz_has_magic(GBytes *file)
+{
+    size_t size;
+    const void *start = g_bytes_get_data(file, &size);
+    return size >= 2 && memcmp(start, "PK", 2) == 0;
+}
+
+static void clear_member(void *member)
+{
+    g_free(((npz_member *)member)->name);
+    npy_free(((npz_member *)member)->array);
+}
+
+static gboolean refuse_damaged(const char *name, GError **error)
+{
+    return FAIL(error, ERROR_INPUT, "%s: its zip data is cut short or damaged", name);
+}
+
+static char *member_name(struct archive_entry *entry, guint index)
+{
+    const char *path = archive_entry_pathname(entry);
+    char *name = path ? text_printable(path) : g_strdup_printf("arr_%u", index);
+    if (g_str_has_suffix(name, ".npy"))
+        *strrchr(name, '.') = '\0';
+    return name;
+}
+
+static gboolean read_member(zip_reader *reader, struct archive_entry *entry, const char *name,
+                            GArray *members, GError **error)
+{
+    const size_t size = archive_entry_size(entry);
+    void *contents = g_try_malloc(size + 1);
+    if (!contents)
+        return FAIL(error, ERROR_SYSTEM, "%s: not enough memory to unpack it", name);
+    g_autoptr(GBytes) file = g_bytes_new_take(contents, size);
+    /* Asking for one byte more reaches the end, where the checksum is compared. */
+    if (archive_read_data(reader, contents, size + 1) != (la_ssize_t)size)
+        return refuse_damaged(name, error);
+    npz_member member = { .name = member_name(entry, members->len) };
+    g_autofree char *where = g_strdup_printf("%s: '%s'", name, member.name);
+    member.array = npy_parse(file, where, error);
+    g_array_append_val(members, member);
+    return member.array != NULL;
+}
+
+static gboolean read_members(GBytes *file, const char *name, GArray *members, GError **error)
+{
+    g_autoptr(zip_reader) reader = archive_read_new();
+    archive_read_support_format_zip_seekable(reader);
+    if (archive_read_open_memory(reader, g_bytes_get_data(file, NULL), g_bytes_get_size(file)) != ARCHIVE_OK)
+        return refuse_damaged(name, error);
+    struct archive_entry *entry;
+    size_t room = NPY_MAX_BYTES;
+    int status;
+    /* A warning is about a name that cannot be converted. */
+    while ((status = archive_read_next_header(reader, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
+        if ((size_t)archive_entry_size(entry) > room)
+            return FAIL(error, ERROR_INPUT, "%s: unpacks to more than %zu GiB", name, NPY_MAX_BYTES >> 30);
+        room -= archive_entry_size(entry);
+        if (!read_member(reader, entry, name, members, error))
+            return FALSE;
+    }
+    return status == ARCHIVE_EOF || refuse_damaged(name, error);
+}
+
+GArray *npz_parse(GBytes *file, const char *name, GError **error)
+{
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(npz_member));
+    g_array_set_clear_func(members, clear_member);
+    /* libarchive gives names in the thread's locale, and drops those that it cannot express. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t former = uselocale(utf8);
+    const gboolean sound = read_members(file, name, members, error);
+    uselocale(former);
+    if (utf8)
+        freelocale(utf8);
+    return sound ? g_steal_pointer(&members) : NULL;
+}
