@@ -1,6 +1,7 @@
 #include "engine/series.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "engine/statistics.h"
@@ -80,22 +81,83 @@ static gboolean fail_non_finite(const rule_series *series, test_case *judged)
     return FALSE;
 }
 
+/* NaN unless the whole label is one finite number. */
+static double value_of(const rule_point *point)
+{
+    const char *label = point->label;
+    char *end;
+    const double value = g_ascii_strtod(label, &end);
+    return *label && !*end && !label[strspn(label, "0123456789+-.eE")] && isfinite(value) ? value : NAN;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    const double a = value_of(left), b = value_of(right);
+    return (a > b) - (a < b);
+}
+
+static void set_figure_seeds(json_t *drawn, const rule_point *point, size_t n_repeats)
+{
+    json_t *seeds = json_array();
+    for (size_t repeat = 0; repeat < n_repeats; repeat++)
+        json_array_append_new(seeds, json_from_double(point->metrics[repeat]));
+    const mean_interval around = n_repeats > 1
+                                     ? mean_with_interval(point->metrics, n_repeats, 1 - FALSE_ALARM_RATE)
+                                     : (mean_interval){ .low = NAN, .high = NAN };
+    json_object_update_new(drawn, json_pack("{so,so,so,so}", "mean",
+                                            json_from_double(rule_point_mean(point, n_repeats)), "mean_low",
+                                            json_from_double(around.low), "mean_high",
+                                            json_from_double(around.high), "seeds", seeds));
+}
+
 static void start_figure(const rule_series *series, outcome *result)
 {
+    gboolean is_numeric = TRUE;
+    for (size_t i = 0; i < series->n_points; i++)
+        is_numeric &= !isnan(value_of(&series->points[i]));
+    g_autoptr(GArray) ordered = g_array_new(FALSE, FALSE, sizeof(rule_point));
+    g_array_append_vals(ordered, series->points, series->n_points);
+    /* These rules take the values in any order, in which a line over a true axis would double back. */
+    if (is_numeric && !rule_is_monotone(series->rule))
+        g_array_sort(ordered, by_value);
+
     json_t *points = json_array();
     for (size_t i = 0; i < series->n_points; i++) {
-        const rule_point *point = &series->points[i];
-        const gboolean holds = i == 0 || slack(series, point[-1].metrics[0], point->metrics[0]) >= 0;
-        json_t *seeds = json_array();
-        for (size_t repeat = 0; repeat < series->n_repeats; repeat++)
-            json_array_append_new(seeds, json_real(point->metrics[repeat]));
-        json_array_append_new(points,
-                              json_pack("{so,sf,so,ss}", "label", json_from_text(point->label), "mean",
-                                        rule_point_mean(point, series->n_repeats), "seeds", seeds, "status",
-                                        status_name(holds ? STATUS_PASS : STATUS_FAIL)));
+        const rule_point *point = &g_array_index(ordered, rule_point, i);
+        const gboolean holds = isfinite(point->metrics[0]) &&
+                               (i == 0 || !(slack(series, point[-1].metrics[0], point->metrics[0]) < 0));
+        json_t *drawn = json_pack("{so,so,ss}", "label", json_from_text(point->label), "value",
+                                  is_numeric ? json_real(value_of(point)) : json_from_text(point->label),
+                                  "status", status_name(holds ? STATUS_PASS : STATUS_FAIL));
+        set_figure_seeds(drawn, point, series->n_repeats);
+        json_array_append_new(points, drawn);
     }
     json_object_update_new(result->figure, json_pack("{ss,sf,so}", "expect", rule_name(series->rule),
                                                      "tolerance", series->tolerance, "points", points));
+}
+
+static gboolean is_drawn_as(const json_t *drawn, const rule_point *point)
+{
+    return g_strcmp0(json_string_value(json_object_get(drawn, "label")), point->label) == 0;
+}
+
+/* If the step's ends are neighbours in the figure, they get its seeds, which may be more than they had. */
+static void add_figure_step(const rule_series *series, const rule_point *from, const rule_point *to,
+                            mean_interval change, const char *status, outcome *result)
+{
+    const json_t *points = json_object_get(result->figure, "points");
+    for (size_t i = 1; i < json_array_size(points); i++) {
+        json_t *before = json_array_get(points, i - 1), *after = json_array_get(points, i);
+        const gboolean is_forward = is_drawn_as(before, from) && is_drawn_as(after, to);
+        if (!is_forward && !(is_drawn_as(before, to) && is_drawn_as(after, from)))
+            continue;
+        set_figure_seeds(is_forward ? before : after, from, series->n_repeats);
+        set_figure_seeds(is_forward ? after : before, to, series->n_repeats);
+        json_object_update_new(
+            after,
+            json_pack("{so,so,ss}", "low", json_from_double(is_forward ? change.low : -change.high), "high",
+                      json_from_double(is_forward ? change.high : -change.low), "status", status));
+    }
 }
 
 static void judge_spread(const rule_series *series, const char *labels, test_case *judged)
@@ -169,12 +231,7 @@ case_result compare_step(const rule_series *series, const rule_point *from, cons
         json_pack("{so,so,so,so,so,ss}", "from", json_from_text(from->label), "to", json_from_text(to->label),
                   "change", json_from_double(change.mean), "low", json_from_double(change.low), "high",
                   json_from_double(change.high), "status", status);
-    const json_t *drawn = json_object_get(account->figure, "points");
-    for (size_t i = 1; i < json_array_size(drawn); i++)
-        if (json_equal(json_object_get(json_array_get(drawn, i - 1), "label"),
-                       json_object_get(step, "from")) &&
-            json_equal(json_object_get(json_array_get(drawn, i), "label"), json_object_get(step, "to")))
-            json_object_update(json_array_get(drawn, i), step);
+    add_figure_step(series, from, to, change, status, account);
     if (!json_object_get(account->evidence, "steps"))
         json_object_set_new(account->evidence, "steps", json_array());
     json_array_append_new(json_object_get(account->evidence, "steps"), step);
@@ -248,10 +305,10 @@ void compare_series(const rule_series *series, test_case *judged)
         g_array_sort(points, by_x); /* Stable. */
     rule_series sorted = *series;
     sorted.points = &g_array_index(points, rule_point, 0);
+    start_figure(&sorted, test_case_account(judged));
     if (fail_non_finite(&sorted, judged))
         return;
 
-    start_figure(&sorted, test_case_account(judged));
     g_autofree char *labels = list_labels(&sorted);
     if (sorted.n_repeats > 1)
         judge_repeats(&sorted, labels, judged);

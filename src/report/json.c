@@ -1,9 +1,26 @@
 /* FLTest's fields, and ours after them. schemas/report.schema.json describes them all. */
 #include "report/report.h"
+#include "report/sweep/sweep.h"
 
 enum { FORMAT_VERSION = 1 };
 
-static json_t *outcome_to_json(const char *kind, const outcome *result)
+static json_t *sweep_to_json(const findings *found, const outcome *result)
+{
+    json_t *points = json_array(), *point;
+    size_t index;
+    json_array_foreach (sweep_points(result), index, point)
+        json_array_append_new(points, json_pack("{sO,sO,sO,sO,sO}", "value", json_object_get(point, "value"),
+                                                "mean", json_object_get(point, "mean"), "low",
+                                                json_object_get(point, "mean_low"), "high",
+                                                json_object_get(point, "mean_high"), "per_seed",
+                                                json_object_get(point, "seeds")));
+    g_autofree char *csv = sweep_file(found, result, ".csv");
+    g_autofree char *svg = sweep_file(found, result, ".svg");
+    return json_pack("{ss,ss,so,ss,ss}", "parameter", text_at(result->figure, "parameter"), "metric",
+                     text_at(result->figure, "metric"), "points", points, "csv", csv, "svg", svg);
+}
+
+static json_t *outcome_to_json(const findings *found, const outcome *result)
 {
     json_t *warnings = json_array();
     for (guint i = 0; i < result->warnings->len; i++) {
@@ -11,10 +28,12 @@ static json_t *outcome_to_json(const char *kind, const outcome *result)
         json_array_append_new(warnings, json_pack("{ss,so}", "code", warning->code, "message",
                                                   json_from_text(warning->message)));
     }
-    return json_pack("{ss,so,ss,so,sO,so,so,so}", "test_type", kind, "name", json_from_text(result->name),
-                     "status", status_name(result->status), "detail", json_from_text(result->detail->str),
-                     "evidence", result->evidence, "relation", json_from_text(result->relation), "warnings",
-                     warnings, "known_failure", json_from_text(result->known_failure));
+    return json_pack("{ss,so,ss,so,sO,so,so,so,so*}", "test_type", found->kind, "name",
+                     json_from_text(result->name), "status", status_name(result->status), "detail",
+                     json_from_text(result->detail->str), "evidence", result->evidence, "relation",
+                     json_from_text(result->relation), "warnings", warnings, "known_failure",
+                     json_from_text(result->known_failure), "sweep",
+                     sweep_points(result) ? sweep_to_json(found, result) : NULL);
 }
 
 static char *render(const report_source *source)
@@ -25,7 +44,7 @@ static char *render(const report_source *source)
     g_autofree char *title = g_strdup_printf("Instar %s: %s", found->kind, found->name);
     json_t *outcomes = json_array(), *summary = json_object(), *notes = json_array();
     for (guint i = 0; i < found->outcomes->len; i++)
-        json_array_append_new(outcomes, outcome_to_json(found->kind, found->outcomes->pdata[i]));
+        json_array_append_new(outcomes, outcome_to_json(found, found->outcomes->pdata[i]));
     for (outcome_status status = 0; status < N_STATUSES; status++)
         json_object_set_new(summary, status_name(status),
                             json_integer((json_int_t)findings_count(found, status)));

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "report/sweep/sweep.h"
 
 #define FORMATS(ROW) \
     ROW(report_json) \
@@ -32,5 +33,5 @@ gboolean reports_write(const report_source *source, const char *folder, GError *
         g_autofree char *text = all_formats[i]->render(source);
         written &= files_write_atomically(path, text, strlen(text), written ? error : NULL);
     }
-    return written;
+    return sweep_write_files(source->found, folder, written ? error : NULL) && written;
 }

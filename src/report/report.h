@@ -26,7 +26,7 @@ extern const report_format report_json;
 /* Refuses, before anything trains, a folder that cannot be written. The user sets it with `option`. */
 gboolean reports_prepare_folder(const char *folder, const char *option, GError **error);
 
-/* Writes every format, even after one has failed. */
+/* Writes every format and the sweeps' files, even after one has failed. */
 gboolean reports_write(const report_source *source, const char *folder, GError **error);
 
 /* FOLDER/<name>_<kind><suffix>. Whatever the name holds, the file lies in that folder. */

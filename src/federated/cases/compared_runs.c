@@ -142,13 +142,65 @@ gboolean federated_case_find_gap(const federated_case *self, size_t n_runs, cons
     return FALSE;
 }
 
+static json_t *describe_run(const run_spec *spec)
+{
+    static const char *const lifted[][2] = {
+        { "subject", "framework" }, { "data", "dataset" }, { "model", "model_name" }, { "seed", "seed" }
+    };
+    json_t *setup = json_object(), *settings = run_spec_to_json(spec);
+    for (size_t i = 0; i < G_N_ELEMENTS(lifted); i++) {
+        json_object_set(setup, lifted[i][0], json_object_get(settings, lifted[i][1]));
+        json_object_del(settings, lifted[i][1]);
+    }
+    /* The default would name a network that such a program knows nothing of. */
+    if (run_spec_can(spec, SUBJECT_OWNS_MODEL) && !node_get(spec->settings, "model_name"))
+        json_object_set_new(setup, "model", json_string("the subject's own"));
+    json_object_update_new(setup,
+                           json_pack("{sI,sI,so}", "training_rows", (json_int_t)spec->n_training_rows,
+                                     "test_rows", (json_int_t)spec->n_test_rows, "settings", settings));
+    return setup;
+}
+
+/* Removes from `kept` the keys in which `other` differs. FALSE if they differ as a whole. */
+static gboolean keep_shared(json_t *kept, const json_t *other)
+{
+    if (json_is_object(kept) && json_is_object(other)) {
+        for (void *entry = json_object_iter(kept), *next; entry; entry = next) {
+            const char *key = json_object_iter_key(entry);
+            next = json_object_iter_next(kept, entry);
+            if (!keep_shared(json_object_iter_value(entry), json_object_get(other, key)))
+                json_object_del(kept, key);
+        }
+        return TRUE;
+    }
+    if (!json_is_array(kept) || !json_is_array(other) || json_array_size(kept) != json_array_size(other))
+        return json_equal(kept, other);
+    for (size_t i = 0; i < json_array_size(kept); i++)
+        if (!keep_shared(json_array_get(kept, i), json_array_get(other, i)))
+            return FALSE;
+    return TRUE;
+}
+
+/* The run that the relation starts from. Of a sweep, only what is true at every value. */
+static json_t *describe_setup(const run_design *planned)
+{
+    json_t *setup = describe_run(planned->base->spec);
+    for (guint i = 1; planned->parameter && i < planned->points->len; i++) {
+        g_autoptr(json_t) other = describe_run(case_point_at(planned, i)->specs[0]);
+        keep_shared(setup, other);
+    }
+    return setup;
+}
+
 static void compare_runs(test_case *judged)
 {
     federated_case *self = judged->state;
     const run_design *planned = self->planned;
+    outcome *account = test_case_account(judged);
+    if (planned->base) /* A replayed counterexample has none. */
+        json_object_set_new(account->evidence, "setup", describe_setup(planned));
     if (federated_case_find_gap(self, count_planned_runs(self), planned->metric))
         return;
-    outcome *account = test_case_account(judged);
     json_t *values = json_array();
     for (guint i = 0; i < planned->points->len; i++) {
         const case_point *point = case_point_at(planned, i);

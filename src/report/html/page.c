@@ -65,7 +65,7 @@ static void append_particulars(GString *out, const report_source *source, const 
         const outcome_warning *warning = &g_array_index(result->warnings, outcome_warning, i);
         markup(out, "<p class=\"warning\"><b>%s</b> %s</p>\n", warning->code, warning->message);
     }
-    html_sweep(figures, result);
+    html_sweep(figures, source->found, result);
     html_model_distance(figures, result);
     const char *story = json_string_value(json_object_get(result->figure, "story"));
     if (story) {
@@ -77,6 +77,7 @@ static void append_particulars(GString *out, const report_source *source, const 
         markup(out, "</div>\n");
     }
     html_sides(out, result);
+    html_setup(out, result);
     g_autofree char *command = report_replay_command(source, result);
     if (command)
         markup(out, "<p class=\"replay\"><span class=\"aside\">Run it again</span><code>%s</code></p>\n",

@@ -1,5 +1,5 @@
 /* `instar run`: what sets each run apart, its final metrics, and a learning curve for each metric. */
-#include "report/html/chart.h"
+#include "report/chart.h"
 #include "report/html/parts.h"
 
 enum { N_COLOURS = 8, MOST_CURVES = 3 * N_COLOURS, MOST_MARKED_ROUNDS = 12 };
@@ -107,7 +107,7 @@ static void append_curve(GString *out, const chart *frame, json_t *history, cons
 
 static void append_chart(GString *out, const findings *found, size_t n_curves, const char *metric)
 {
-    chart frame = { CHART_EMPTY_RANGE, CHART_EMPTY_RANGE };
+    chart frame = { .x = CHART_EMPTY_RANGE, .y = CHART_EMPTY_RANGE };
     const char *round;
     json_t *metrics;
     for (size_t run = 0; run < n_curves; run++)
