@@ -18,8 +18,16 @@ def instar_release(tmp_path):
 
 
 @pytest.fixture
-def instar_tsan(tmp_path):
+def instar_tsan(request, tmp_path):
+    assert request.node.get_closest_marker("tsan"), "mark this test `tsan`, or `--quick` will run it"
     return Instar(TSAN, tmp_path)
+
+
+def pytest_itemcollected(item):
+    """Marks the tests that take the fixture, or its name as a parameter."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else []
+    if "instar_tsan" in [*item.fixturenames, *(each for each in parameters if isinstance(each, str))]:
+        item.add_marker("tsan")
 
 
 def pytest_unconfigure(config):

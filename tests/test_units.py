@@ -15,7 +15,7 @@ def unit_tests():
         for name in names:
             yield pytest.param(ASAN / program, name, id=name)
             if "/threads/" in name:
-                yield pytest.param(TSAN / program, name, id=f"{name} tsan")
+                yield pytest.param(TSAN / program, name, id=f"{name} tsan", marks=pytest.mark.tsan)
 
 
 @pytest.mark.parametrize(("program", "name"), list(unit_tests()))
