@@ -11,11 +11,16 @@
 typedef struct archive zip_reader;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_reader, archive_read_free)
 
-gboolean npz_has_magic(GBytes *file)
+static gboolean starts_with(GBytes *file, const char *magic)
 {
     size_t size;
     const void *start = g_bytes_get_data(file, &size);
-    return size >= 2 && memcmp(start, "PK", 2) == 0;
+    return size >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
+}
+
+gboolean npz_has_magic(GBytes *file)
+{
+    return starts_with(file, "PK");
 }
 
 static void clear_member(void *member)
@@ -29,9 +34,8 @@ static gboolean refuse_damaged(const char *name, GError **error)
     return FAIL(error, ERROR_INPUT, "%s: its zip data is cut short or damaged", name);
 }
 
-static char *member_name(struct archive_entry *entry, guint index)
+static char *member_name(const char *path, guint index)
 {
-    const char *path = archive_entry_pathname(entry);
     char *name = path ? text_printable(path) : g_strdup_printf("arr_%u", index);
     if (g_str_has_suffix(name, ".npy"))
         *strrchr(name, '.') = '\0';
@@ -41,6 +45,9 @@ static char *member_name(struct archive_entry *entry, guint index)
 static gboolean read_member(zip_reader *reader, struct archive_entry *entry, const char *name,
                             GArray *members, GError **error)
 {
+    const char *path = archive_entry_pathname(entry);
+    if (path && g_str_has_suffix(path, "/data.pkl"))
+        return FAIL(error, ERROR_INPUT, "%s: torch.save wrote it; use numpy.savez(path, **state_dict)", name);
     const size_t size = archive_entry_size(entry);
     void *contents = g_try_malloc(size + 1);
     if (!contents)
@@ -49,7 +56,7 @@ static gboolean read_member(zip_reader *reader, struct archive_entry *entry, con
     /* Asking for one byte more reaches the end, where the checksum is compared. */
     if (archive_read_data(reader, contents, size + 1) != (la_ssize_t)size)
         return refuse_damaged(name, error);
-    npz_member member = { .name = member_name(entry, members->len) };
+    npz_member member = { .name = member_name(path, members->len) };
     g_autofree char *where = g_strdup_printf("%s: '%s'", name, member.name);
     member.array = npy_parse(file, where, error);
     g_array_append_val(members, member);
@@ -58,6 +65,9 @@ static gboolean read_member(zip_reader *reader, struct archive_entry *entry, con
 
 static gboolean read_members(GBytes *file, const char *name, GArray *members, GError **error)
 {
+    /* An archive without members starts with its closing record, and libarchive takes that for damage. */
+    if (starts_with(file, "PK\5\6"))
+        return TRUE;
     g_autoptr(zip_reader) reader = archive_read_new();
     archive_read_support_format_zip_seekable(reader);
     if (archive_read_open_memory(reader, g_bytes_get_data(file, NULL), g_bytes_get_size(file)) != ARCHIVE_OK)
@@ -70,7 +80,7 @@ static gboolean read_members(GBytes *file, const char *name, GArray *members, GE
         if ((size_t)archive_entry_size(entry) > room)
             return FAIL(error, ERROR_INPUT, "%s: unpacks to more than %zu GiB", name, NPY_MAX_BYTES >> 30);
         room -= archive_entry_size(entry);
-        if (!read_member(reader, entry, name, members, error))
+        if (archive_entry_filetype(entry) != AE_IFDIR && !read_member(reader, entry, name, members, error))
             return FALSE;
     }
     return status == ARCHIVE_EOF || refuse_damaged(name, error);

@@ -23,4 +23,5 @@ fuzz_target(counterexample instar_tabular)
 fuzz_target(reply instar_tabular)
 # Not the whole federated layer, whose kernels take long to build.
 target_sources(fuzz_reply PRIVATE ${PROJECT_SOURCE_DIR}/src/federated/subjects/command_result.c
+                                  ${PROJECT_SOURCE_DIR}/src/federated/subjects/command_arrays.c
                                   ${PROJECT_SOURCE_DIR}/src/federated/result.c)

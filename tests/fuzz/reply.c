@@ -26,8 +26,10 @@ static void try_as_result(const uint8_t *bytes, size_t size)
     GError *error = NULL;
     g_autoptr(json_t) answer = command_result_read(input_path("result.json"), &error);
     const char *weights = json_string_value(json_object_get(answer, "weights"));
+    const char *uploads = json_string_value(json_object_get(answer, "uploads"));
     /* The fuzzer is to read no file outside its folder. */
-    if (!input_accepted(answer != NULL, &error) || (weights && strchr(weights, '/')))
+    if (!input_accepted(answer != NULL, &error) || (weights && strchr(weights, '/')) ||
+        (uploads && strchr(uploads, '/')))
         return;
     g_autoptr(result_writer) writer = result_writer_new(TRUE);
     if (!input_accepted(command_result_collect(answer, input_folder(), 1, writer, &error), &error))

@@ -91,6 +91,11 @@ def reply_seeds(instar):
     yield b'{"final": {"accuracy": NaN, "s": "Infinity"}, "history": [{"loss": 1}]}'
     for kind in ("f4", ">f8"):
         yield b'{"final": {}, "history": {"1": {}}, "weights": "w.npy"}' + CUT + npy(np.ones(3, kind))
+    yield b'{"final": {}, "weights": "w.npy", "uploads": "w.npy"}' + CUT + npy(np.ones((2, 3)))
+    for save in (np.savez, np.savez_compressed):
+        file = io.BytesIO()
+        save(file, weight=np.ones((2, 3), "f4"), count=7)
+        yield b'{"final": {}, "weights": "w.npy"}' + CUT + file.getvalue()
 
 
 TARGETS = sorted(path.stem for path in ROOT.glob("tests/fuzz/*.c") if path.stem != "input")
