@@ -38,7 +38,7 @@ def named_arrays(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     if is_array(value):
         array = to_array(value)
         if array.dtype.kind not in "biuf":
-            kind = getattr(value, "dtype", type(value).__name__)
+            kind = type(value).__name__ if array.dtype.kind == "O" else array.dtype
             raise Failure(f"returned {name or 'weights'} of type {kind}, which is no array of real numbers")
         yield name, array
     elif isinstance(value, Mapping):
@@ -95,9 +95,17 @@ def to_plain(value: Any) -> Any:
     return array.item() if array.size == 1 else array.tolist()
 
 
+def describe_wrong_result(result: Any) -> str:
+    if not isinstance(result, Mapping):
+        return "None" if result is None else f"a {type(result).__name__}"
+    if "final" in result:
+        return f'a {type(result["final"]).__name__} as "final"'
+    return f"the keys {list(result)}"
+
+
 def write_result(result: Any, path: str) -> None:
     if not isinstance(result, Mapping) or not isinstance(result.get("final"), Mapping):
-        what = f"the keys {list(result)}" if isinstance(result, Mapping) else f"a {type(result).__name__}"
+        what = describe_wrong_result(result)
         raise Failure(
             f'returned {what}; return a dict such as {{"final": {{"accuracy": 0.9}}, "weights": w}}'
         )
