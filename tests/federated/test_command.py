@@ -243,7 +243,7 @@ def test_diff_compares_frameworks_on_the_same_task(instar, monkeypatch):
 
 
 def test_determinism_is_exact_by_default(instar):
-    runs = [{}, *script(instar, "answer([time.time()], accuracy=0.5)")]
+    runs = [{}, *script(instar, "answer(list(os.urandom(8)), accuracy=0.5)")]
     assert diff(instar, runs, 1, mode="determinism").statuses == ["PASS", "FAIL"]
     assert diff(instar, runs, 0, mode="determinism", tolerance=0.05).statuses == ["PASS", "PASS"]
 
