@@ -7,6 +7,7 @@ import gc
 import importlib.util
 import os
 import sys
+import weakref
 from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -92,6 +93,12 @@ def environment_with(settings: dict[str, str]) -> Iterator[None]:
                 os.environ[key] = text
 
 
+def keep_finalizers_from_children() -> None:
+    """What a loaded module would clean up at exit is the next run's too. PyTorch's take longer than a run."""
+    for finalizer in list(weakref.finalize._registry):  # type: ignore[attr-defined]
+        finalizer.atexit = False
+
+
 class Preloader:
     def __init__(self) -> None:
         self.pending: list[Import] = []  # What the last child had to import itself.
@@ -106,6 +113,7 @@ class Preloader:
                 self.pending += [Import(name, None, {}) for name in predict_imports(path)]
             for wanted in self.pending:
                 self.load(wanted)
+        keep_finalizers_from_children()
 
     def load(self, wanted: Import) -> None:
         package, _, member = wanted.name.rpartition(".")
