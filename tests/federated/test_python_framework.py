@@ -8,6 +8,7 @@ import textwrap
 import numpy as np
 import pytest
 from support.federated import SMALL, check, finals
+from support.manual import example
 from support.programs import ROOT
 
 PLACES = ["{spec}", "{result}"]
@@ -73,6 +74,11 @@ return {"final": {"loss": loss.item()}, "weights": net.state_dict()}
     assert same == [same[0]] * 3 and reseeded["model_sha256"] != same[0]["model_sha256"]
 
 
+def test_the_function_in_the_manual_passes(instar):
+    (instar.folder / "fl.py").write_text(example("frameworks.md", "python", -1))
+    assert instar.config("metamorphic", example("frameworks.md", "yaml", -1)).statuses == ["PASS"] * 2
+
+
 def test_the_example_gives_the_same_model_as_a_script(instar):
     program = [str(ROOT / "examples/own_fedavg/fedavg.py"), *PLACES]
     command, script = finals(
@@ -123,6 +129,19 @@ def test_an_installed_module_is_not_loaded_for_each_run(instar, head, most_loads
     write_program(instar, "import counted\nreturn {'final': {}}", head=head)
     in_one_worker(instar, FUNCTION, n_runs=5, PYTHONPATH=installed)
     assert (instar.folder / "loads").read_text() == "." * most_loads
+
+
+def test_a_run_cleans_up_after_itself_but_not_after_an_installed_module(instar):
+    installed = instar.folder / "site-packages"
+    installed.mkdir()
+    (installed / "caching.py").write_text("import tempfile\ncache = tempfile.TemporaryDirectory()\n")
+    body = """
+weakref.finalize(os, os.mkdir, f"finalized{spec['params']['run']}")
+return {"final": {"cache": int(os.path.isdir(caching.cache.name))}}
+"""
+    write_program(instar, body, head="import weakref\nimport caching")
+    assert in_one_worker(instar, FUNCTION, PYTHONPATH=installed) == [{"cache": 1}] * 3
+    assert len(list(instar.folder.glob("finalized*"))) == 3
 
 
 def test_a_variable_set_before_an_import_reaches_the_module(instar):
@@ -226,7 +245,10 @@ return {"final": {"accuracy": net[0].bias.sum()}, "weights": net.state_dict(keep
 
 
 def test_metrics_and_history_may_be_numpys(instar):
-    body = "return {'final': {'f1': np.float32(0.5), 'loss': np.array([np.nan])}, 'history': {1: {'n': np.int8(7)}}}"
+    body = """
+final = {"f1": np.float32(0.5), "loss": np.array([np.nan])}
+return {"final": final, "history": {1: {"n": np.int8(7)}}}
+"""
     write_program(instar, body, head="import numpy as np")
     (run,) = instar.config("run", {**SMALL, "runs": [FUNCTION]}, code=0).report["runs"]
     assert (run["final"], run["history"]) == ({"f1": 0.5, "loss": None}, {"1": {"n": 7}})
