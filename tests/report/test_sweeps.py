@@ -204,7 +204,8 @@ def test_a_sweep_that_cannot_be_written_is_no_pass(instar):
 MISPLACED_TEXTS = """[...document.querySelectorAll("svg:not(svg svg)")].flatMap(svg => {
     const frame = svg.getBoundingClientRect();
     const texts = [...svg.querySelectorAll("text")].map(e => [e.textContent, e.getBoundingClientRect()]);
-    const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const meet = (a, b) =>
+        a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     return texts.filter(([, box]) => box.left < frame.left - 1 || box.right > frame.right + 1 ||
         texts.some(([, other]) => meet(box, other))).map(([text]) => text);
 })"""
