@@ -10,7 +10,7 @@
 typedef struct {
     char **subjects; /* One for each row of all_learners. */
     char *profile, *test, *splits, *timeout, *task, *rows, *budget;
-    char **params, **require, **traits, **invariant, **increasing, **decreasing;
+    char **params, **require, **invariant, **increasing, **decreasing;
     gboolean thorough;
 } check_flags;
 
@@ -23,8 +23,8 @@ static void check_flags_clear(check_flags *flags)
     for (size_t i = 0; flags->subjects && all_learners[i]; i++)
         g_free(flags->subjects[i]);
     g_free(flags->subjects);
-    char **const lists[] = { flags->params,    flags->require,    flags->traits,
-                             flags->invariant, flags->increasing, flags->decreasing };
+    char **const lists[] = { flags->params, flags->require, flags->invariant, flags->increasing,
+                             flags->decreasing };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
 }
@@ -132,7 +132,6 @@ static json_t *compose_testing(const check_flags *flags)
 {
     json_t *testing = json_pack("{s[],sb}", "extra", "thorough", flags->thorough);
     set_texts(testing, "require", (const char *const *)flags->require);
-    set_texts(testing, "traits", (const char *const *)flags->traits);
     add_rules(json_object_get(testing, "extra"), flags->invariant, NULL);
     add_rules(json_object_get(testing, "extra"), flags->increasing, "non_decreasing");
     add_rules(json_object_get(testing, "extra"), flags->decreasing, "non_increasing");
@@ -192,8 +191,6 @@ static int run(int argc, char **argv)
         { "require", 0, 0, list, &flags.require, "Advisory relations that are to count", "RELATION,..." },
         { "task", 0, 0, text, &flags.task, "classification, regression or transform (the subject's own)",
           "TASK" },
-        { "traits", 0, 0, list, &flags.traits, "The intended traits, or '' for none; any other then fails",
-          "TRAIT,..." },
         { "invariant", 0, 0, list, &flags.invariant,
           "A column that must not change any answer; may be repeated", "COLUMN" },
         { "increasing", 0, 0, list, &flags.increasing,
@@ -216,7 +213,6 @@ static int run(int argc, char **argv)
         !table_flags_finish(&reading, &table, &error))
         return cli_fail(error);
     flags_split_list(&flags.require);
-    flags_split_list(&flags.traits);
     g_autoptr(json_t) json = compose_config(argv[1], &flags, &table);
     if (!add_subject(json, &flags, command, &error))
         return cli_fail(error);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/session.h"
+#include "cli/table_flags.h"
 #include "nn/nn.h"
 
 static gboolean parse_integer(const char *flag, const char *text, gint64 min, gint64 max, gint64 *out,
@@ -91,6 +92,8 @@ gboolean cli_parse(const command_def *command, const GOptionEntry *flags, cli_op
               "Check only the relations that match; may be repeated", "PATTERN" },
             { "skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->suite.skip,
               "Leave out the relations that match; may be repeated", "PATTERN" },
+            { "traits", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->suite.traits,
+              "The intended traits, or '' for none; any other then fails", "TRAIT,..." },
             { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output_folder,
               "Folder for reports (reports)", "DIR" },
             { "jobs", 'j', 0, G_OPTION_ARG_FILENAME, &jobs, "Threads or workers (the CPUs allowed)", "N" },
@@ -106,7 +109,7 @@ gboolean cli_parse(const command_def *command, const GOptionEntry *flags, cli_op
             { 0 },
         };
         shared = g_memdup2(entries, sizeof entries);
-        g_option_context_add_main_entries(parser, command->only == ONLY_NOT_OFFERED ? shared + 2 : shared,
+        g_option_context_add_main_entries(parser, command->only == ONLY_NOT_OFFERED ? shared + 3 : shared,
                                           NULL);
         options->called = cli_record_invocation(command, *argv, options->subject_command);
         spell_out_jobs(*argv);
@@ -124,6 +127,7 @@ gboolean cli_parse(const command_def *command, const GOptionEntry *flags, cli_op
     fingerprint_add_text(options->suite.inputs, "the command", command->name);
     add_flags(options->suite.inputs, flags);
     add_flags(options->suite.inputs, shared);
+    flags_split_list(&options->suite.traits);
     return finish_options(options, jobs, seed, error);
 }
 
@@ -133,6 +137,7 @@ void cli_options_clear(cli_options *options)
     json_decref(options->suite.inputs);
     g_strfreev(options->suite.only);
     g_strfreev(options->suite.skip);
+    g_strfreev(options->suite.traits);
     g_free(options->called.head);
     g_free(options->called.only);
     g_free(options->called.tail);

@@ -58,3 +58,11 @@ check *check_list_find_control(const GPtrArray *checks, control_kind control)
             return checks->pdata[i];
     return NULL;
 }
+
+void check_judge_as_trait(check *self, const char *const *intended)
+{
+    const gboolean is_intended = intended && g_strv_contains(intended, check_step(self, 0)->name);
+    if (!intended || is_intended)
+        self->advisory = "this is a trait; list the ones that you intend with --traits, and any other FAILs";
+    self->expected = is_intended ? "it is among the traits that you intend" : NULL;
+}

@@ -49,6 +49,9 @@ check *check_list_add(GPtrArray *checks, const relation_def *const *steps, size_
 
 void check_rename(check *self, const char *relation, const char *name);
 
+/* Without a list of the intended traits, one that is found is a WARN. With one, it is expected or a FAIL. */
+void check_judge_as_trait(check *self, const char *const *intended);
+
 static inline const relation_def *check_step(const check *self, size_t index)
 {
     return self->steps->pdata[index];

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "config/params.h"
+
 enum { MOST_NAMES_LISTED = 60 };
 
 static gboolean matches(const char *pattern, const char *text)
@@ -94,4 +96,27 @@ gboolean selection_apply(GPtrArray *checks, const suite_options *options, const 
         }
     }
     return any_left || FAIL(error, ERROR_INPUT, "every relation is skipped, so nothing would be checked");
+}
+
+gboolean selection_read_traits(const suite_options *options, const config_node *testing,
+                               const char *(*trait_name)(size_t index), const char ***names, GError **error)
+{
+    const config_node *list = node_get(testing, "traits");
+    *names = NULL;
+    if (!node_expect_list(list, "testing.traits", error))
+        return FALSE;
+    if (!list && !options->traits)
+        return TRUE;
+    const size_t count = options->traits ? g_strv_length(options->traits) : list->count;
+    g_autofree const char **found = g_new0(const char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const config_node typed = { NODE_SCALAR, "--traits",
+                                    .text = options->traits ? options->traits[i] : NULL };
+        const int index = choose(options->traits ? &typed : list->items[i], "trait", trait_name, NULL, error);
+        if (index < 0)
+            return FALSE;
+        found[i] = trait_name(index);
+    }
+    *names = g_steal_pointer(&found);
+    return TRUE;
 }

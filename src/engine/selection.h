@@ -11,3 +11,8 @@
  * the config, and may be NULL. */
 gboolean selection_apply(GPtrArray *checks, const suite_options *options, const config_node *testing,
                          GError **error);
+
+/* The intended traits, from --traits or else testing.traits, as `trait_name` spells them. *names is NULL if
+ * there is no list. It ends with NULL; free it with g_free. */
+gboolean selection_read_traits(const suite_options *options, const config_node *testing,
+                               const char *(*trait_name)(size_t index), const char ***names, GError **error);

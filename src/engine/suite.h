@@ -10,6 +10,7 @@ typedef struct {
     gboolean has_seed;
     gint64 seed;
     char **only, **skip; /* Patterns that choose relations, or NULL. */
+    char **traits;       /* In place of testing.traits, unless NULL. */
     thread_pool *pool;   /* For loading data; may be NULL. */
     progress *bar;       /* For downloads; may be NULL. */
     fingerprint *inputs; /* Gets the data that is in no file that the config names; may be NULL. */

@@ -136,3 +136,10 @@ double snapshot_metric(const snapshot *model, const char *name)
 {
     return number_or_nan(json_object_get(model->metrics, name));
 }
+
+gboolean snapshots_are_equal(const snapshot *a, const snapshot *b)
+{
+    if (snapshot_sha256(a) && snapshot_sha256(b))
+        return g_str_equal(snapshot_sha256(a), snapshot_sha256(b));
+    return json_equal(a->metrics, b->metrics);
+}

@@ -48,3 +48,6 @@ const char *snapshot_sha256(const snapshot *model);
 
 /* NaN for one that is absent, or no finite number. */
 double snapshot_metric(const snapshot *model, const char *name);
+
+/* By their weights; without those, by their metrics. */
+gboolean snapshots_are_equal(const snapshot *a, const snapshot *b);

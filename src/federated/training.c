@@ -50,7 +50,9 @@ static double commonest_class_share(const run_spec *spec)
 gboolean training_beats_chance(const training *self)
 {
     const double chance = commonest_class_share(self->spec);
-    return snapshot_metric(&self->model, "accuracy") >= chance + LEARNED_SHARE * (1 - chance);
+    const double accuracy = snapshot_metric(&self->model, "accuracy");
+    const double share = accuracy > 1 ? accuracy / 100 : accuracy; /* It may be in percent. */
+    return share >= chance + LEARNED_SHARE * (1 - chance);
 }
 
 void warn_if_at_chance(const training *ran, size_t count, test_case *judged)

@@ -102,16 +102,6 @@ static check *add_check(builder *b, const relation_def *const *steps, size_t n_s
     return added;
 }
 
-static void judge_as_trait(const builder *b, check *added)
-{
-    const GPtrArray *intended = b->settings->testing.traits;
-    const gboolean is_intended =
-        intended && g_ptr_array_find((GPtrArray *)intended, check_step(added, 0), NULL);
-    if (!intended || is_intended)
-        added->advisory = "this is a trait; list the ones that you intend with --traits, and any other FAILs";
-    added->expected = is_intended ? "it is among the traits that you intend" : NULL;
-}
-
 /* With `required_as_listed`, the profile has no say. */
 static check *add_listed(builder *b, const listed_relation *item, gboolean required_as_listed)
 {
@@ -130,7 +120,7 @@ static check *add_listed(builder *b, const listed_relation *item, gboolean requi
     if (item->required == CHOSEN_NO)
         added->advisory = "the config says 'required: false'";
     else if (first->role == ROLE_TRAIT && !added->demanded)
-        judge_as_trait(b, added);
+        check_judge_as_trait(added, b->settings->testing.traits);
     for (guint i = 0; i < item->steps->len && !added->advisory && !added->demanded && !required_as_listed;
          i++)
         added->advisory = requirements_why_advisory(b->required, steps[i]);

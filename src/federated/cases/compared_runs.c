@@ -113,18 +113,12 @@ static void add_compared_runs(test_case *judged)
         add_planned_runs(self);
 }
 
-static gboolean is_same_model(const snapshot *a, const snapshot *b)
-{
-    if (snapshot_sha256(a) && snapshot_sha256(b))
-        return g_str_equal(snapshot_sha256(a), snapshot_sha256(b));
-    return json_equal(a->metrics, b->metrics);
-}
-
 gboolean every_model_is_the_same(const federated_case *self)
 {
     for (size_t i = 1; i < self->planned->points->len; i++)
         for (size_t repeat = 0; repeat < self->planned->n_repeats; repeat++)
-            if (!is_same_model(&training_at(self, 0, repeat)->model, &training_at(self, i, repeat)->model))
+            if (!snapshots_are_equal(&training_at(self, 0, repeat)->model,
+                                     &training_at(self, i, repeat)->model))
                 return FALSE;
     return TRUE;
 }
@@ -142,7 +136,7 @@ gboolean federated_case_find_gap(const federated_case *self, size_t n_runs, cons
     return FALSE;
 }
 
-static json_t *describe_run(const run_spec *spec)
+json_t *describe_run(const run_spec *spec)
 {
     static const char *const lifted[][2] = {
         { "subject", "framework" }, { "data", "dataset" }, { "model", "model_name" }, { "seed", "seed" }

@@ -70,3 +70,6 @@ void add_warnings(federated_case *self);
 
 /* The part of the method that `learns` shares. */
 case_digests digest_runs(const test_case *finished);
+
+/* A run's subject, data, model and settings, as an outcome's `setup` has them. */
+json_t *describe_run(const run_spec *spec);

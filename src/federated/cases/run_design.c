@@ -9,7 +9,7 @@ enum { MAX_CHAIN = 8 };
 
 static const char *relation_name(size_t index)
 {
-    return all_federated_relations[index] ? all_federated_relations[index]->base.name : NULL;
+    return federated_relation_at(index) ? federated_relation_at(index)->base.name : NULL;
 }
 
 const param_spec item_keys[N_ITEM_KEYS + 1] = {
@@ -65,11 +65,13 @@ static gboolean read_chain(run_design *planned, GError **error)
         const int index = choose(chain->items[i], "relation", relation_name, NULL, error);
         if (index < 0)
             return FALSE;
-        const federated_relation *def = all_federated_relations[index];
+        const federated_relation *def = federated_relation_at(index);
         if (!def->transform)
             return FAIL_AT(chain->items[i], error,
                            "%s is a %s; only relations that expect the same model compose", def->base.name,
-                           def->base.control ? "control" : "sweep");
+                           def->base.control ? "control"
+                           : def->probe      ? "probe"
+                                             : "sweep");
         run_design_add_step(planned, def);
     }
     return TRUE;
@@ -83,7 +85,7 @@ static gboolean read_steps(run_design *planned, GError **error)
                        "each item of testing.metamorphic needs either 'relation' or 'compose'");
     if (!relation->set)
         return read_chain(planned, error);
-    run_design_add_step(planned, all_federated_relations[relation->integer]);
+    run_design_add_step(planned, federated_relation_at(relation->integer));
     return TRUE;
 }
 
@@ -115,13 +117,15 @@ static const config_node *with_own_rounds(run_design *planned, const run_spec *b
                      node_scalar(planned->setup->arena, planned->item, "%u", rounds));
 }
 
-/* A control has one point, from which its method makes its own runs. */
+/* A control or a probe has one point, from which its method makes its own runs. */
 static gboolean plan_control(run_design *planned, const run_spec *base, GError **error)
 {
+    const gboolean is_probed = run_design_first_step(planned)->probe != NULL;
     for (item_key key = ITEM_PARAMETER; key < N_ITEM_KEYS; key++)
-        if (planned->keys[key].set && key != ITEM_ROUNDS && key != ITEM_WITH)
-            return FAIL_AT(planned->keys[key].node, error, "%s is a control, and takes no '%s'",
-                           planned->relation, item_keys[key].name);
+        if (planned->keys[key].set && key != (is_probed ? ITEM_KNOWN_FAILURE : ITEM_ROUNDS) &&
+            key != ITEM_WITH)
+            return FAIL_AT(planned->keys[key].node, error, "%s %s, and takes no '%s'", planned->relation,
+                           is_probed ? "chooses its own runs" : "is a control", item_keys[key].name);
     if (!run_design_add_point(planned, (case_point){ .label = "as it is" },
                               (variant){ base->settings, base->layout }, error))
         return FALSE;
@@ -136,7 +140,7 @@ static gboolean plan_points(run_design *planned, const run_spec *base, GError **
     const gboolean asks_for_sweep =
         (keys[ITEM_PARAMETER].set || keys[ITEM_VALUES].set) && !keys[ITEM_COMPOSE].set;
     planned->n_repeats = keys[ITEM_REPEATS].set ? keys[ITEM_REPEATS].integer : 1;
-    if (first->base.control)
+    if (first->base.control || first->probe)
         return plan_control(planned, base, error);
     const gboolean is_sweep = !first->transform || (first->also_sweeps && asks_for_sweep);
     return (is_sweep ? plan_sweep : plan_pairs)(planned, base, error);
@@ -174,12 +178,10 @@ run_design *run_design_redo(const run_design *original, scenario *setup, const r
     return g_steal_pointer(&planned);
 }
 
-run_design *run_design_for_control(scenario *setup, const run_spec *base)
+run_design *run_design_unlisted(scenario *setup, const federated_relation *relation, const run_spec *base)
 {
     run_design *planned = run_design_new(setup, setup->root);
-    for (const federated_relation *const *each = all_federated_relations; *each; each++)
-        if ((*each)->base.control == CONTROL_LEARNS)
-            run_design_add_step(planned, *each);
+    run_design_add_step(planned, relation);
     planned->base = request_new(base, 0);
     g_array_append_vals(planned->points, &(case_point){ .specs = &planned->base->spec }, 1);
     return planned;

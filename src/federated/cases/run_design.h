@@ -1,6 +1,7 @@
 /* One item of testing.metamorphic, read and turned into the runs that its one case compares. */
 #pragma once
 
+#include "federated/probes/probe_data.h"
 #include "federated/relations/relation.h"
 #include "federated/requests.h"
 
@@ -56,6 +57,10 @@ typedef struct {
     /* Beside a sweep that expects a difference: its first point once more, to show what chance alone does.
      * Beside pairs: a run that must differ from the first. Its `specs` may be NULL. */
     case_point reference;
+
+    /* For probes. */
+    const probe_data *probe_data;
+    const char *const *intended_traits; /* NULL unless the user has listed them. */
 } run_design;
 
 /* `settings` are those of the run that the relation starts from. */
@@ -67,8 +72,8 @@ run_design *run_design_read(scenario *setup, const config_node *settings, const 
 run_design *run_design_redo(const run_design *original, scenario *setup, const run_spec *base,
                             const relation_step *steps, size_t n_steps);
 
-/* That of a `learns` which nobody listed. */
-run_design *run_design_for_control(scenario *setup, const run_spec *base);
+/* That of a control or a probe which nobody listed. */
+run_design *run_design_unlisted(scenario *setup, const federated_relation *relation, const run_spec *base);
 
 /* One with no points yet, which expects equal models. */
 run_design *run_design_new(scenario *setup, const config_node *item);

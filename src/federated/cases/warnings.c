@@ -1,6 +1,6 @@
 /* What a comparison alone does not tell: the usual causes of a violation, and the passes that show nothing.
  */
-#include "federated/cases/compared_runs.h"
+#include "federated/probes/explanations.h"
 
 /* Without weights, a metric that never moves is all that shows of a parameter that is never read. */
 static gboolean is_flat_without_weights(const federated_case *self)
@@ -143,6 +143,18 @@ static void warn_of_unseen_masks(federated_case *self)
                      "masking left every bit as it was; check that the command applies it");
 }
 
+static void warn_of_percent(federated_case *self)
+{
+    const run_design *planned = self->planned;
+    const double accuracy = snapshot_metric(&training_at(self, 0, 0)->model, "accuracy");
+    if (g_str_equal(planned->metric, "accuracy") && accuracy > 1 && rule_is_monotone(planned->rule) &&
+        !planned->keys[ITEM_TOLERANCE].set)
+        g_string_append_printf(
+            self->judged->account->display,
+            "An accuracy of %.4g is in percent, so the tolerance is %g points; set tolerance: %g.\n",
+            accuracy, planned->tolerance, 100 * planned->tolerance);
+}
+
 void add_warnings(federated_case *self)
 {
     const run_design *planned = self->planned;
@@ -151,11 +163,12 @@ void add_warnings(federated_case *self)
     if (!on_model)
         insist_on_equal_models(self);
     const gboolean explained = warn_if_diverged(training_of_run(self, 0), n_trainings, self->judged) ||
-                               (planned->about_masks && judge_masks(self));
+                               (planned->about_masks && judge_masks(self)) || explain_violation(self);
     if (!explained && self->judged->result == CASE_VIOLATED)
         name_usual_causes(planned, self->judged->account);
     warn_of_no_effect(self);
     warn_of_unseen_masks(self);
+    warn_of_percent(self);
     if (!on_model)
         warn_if_at_chance(training_of_run(self, 0), n_trainings, self->judged);
     if (!planned->neutralizes)

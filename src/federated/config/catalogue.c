@@ -19,6 +19,14 @@ static void append_plugins(GString *out, const char *title, plugin_kind kind)
     }
 }
 
+static void append_probes(GString *out, const char *title, gboolean is_trait)
+{
+    g_string_append_printf(out, "\n%s:\n", title);
+    for (const federated_relation *const *def = all_probes; *def; def++)
+        if ((*def)->is_trait == is_trait)
+            append_row(out, (*def)->base.name, (*def)->base.summary);
+}
+
 void federated_catalogue(GString *out)
 {
     g_string_append(out, "Federated relations:\n");
@@ -26,6 +34,8 @@ void federated_catalogue(GString *out)
         append_row(out, (*def)->base.name, (*def)->base.summary);
     g_string_append(out, "  Each takes:\n");
     params_describe(item_keys, out);
+    append_probes(out, "The default federated suite (a list can name these too)", FALSE);
+    append_probes(out, "Federated traits (testing.traits lists the intended ones)", TRUE);
     g_string_append(out, "\nFrameworks:\n");
     for (const framework_def *const *def = all_frameworks; *def; def++)
         append_row(out, (*def)->base.name, (*def)->base.summary);

@@ -167,7 +167,8 @@ scenario *scenario_read(const config *file, const suite_options *options, GError
     }
     const gboolean sound =
         check_keys(root, NAMES("name", "runs", "testing", "mutation", "subject"), "the config", error) &&
-        node_check_keys(setup->testing, NAMES("metamorphic", "differential", "skip"), "testing", error) &&
+        node_check_keys(setup->testing, NAMES("metamorphic", "differential", "skip", "extra", "traits"),
+                        "testing", error) &&
         read_entries(setup, error);
     return sound ? g_steal_pointer(&setup) : NULL;
 }

@@ -66,6 +66,8 @@ void federated_schema(json_t *definitions)
     schema_set(relation, "values", schema_of_type("array"));
     schema_set(relation, "with", schema_of_type("object"));
     schema_set(testing, "metamorphic", schema_list(relation));
+    schema_set(testing, "extra", schema_list(json_incref(relation)));
+    schema_set(testing, "traits", schema_list(schema_choice(federated_trait_name)));
     schema_set(testing, "skip", schema_either(schema_text(), schema_list(schema_text())));
     schema_set(testing, "differential", schema_map(diff_keys));
     const char *key;

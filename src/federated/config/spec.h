@@ -12,6 +12,9 @@
 /* In place of a metric: all the weights. */
 #define METRIC_MODEL "model"
 
+/* Among `params`, the user's program reads this as infinity, which JSON cannot hold. */
+#define PARAM_INFINITY 1.7654321e+308
+
 typedef struct plugin plugin;
 typedef struct framework_def framework_def;
 typedef struct scenario scenario;

@@ -1,4 +1,4 @@
-#include "federated/relations/relation.h"
+#include "federated/probes/explanations.h"
 
 static void transform(pair_step *step, run_pair pair)
 {
@@ -15,6 +15,7 @@ const federated_relation relation_client_order = {
     .base.summary = "The clients' order does not change the model.",
     .base.method = &compared_runs,
     .transform = transform,
+    .explain = explain_client_order,
     .rounds = 1,
     .base.usual_cause =
         "state that leaks from one client to the next (a model or optimizer that is not copied, or one "

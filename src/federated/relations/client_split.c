@@ -1,5 +1,5 @@
 /* One full-batch step of gradient descent is linear in the rows, so FedAvg cannot tell who held them. */
-#include "federated/relations/relation.h"
+#include "federated/probes/explanations.h"
 #include "federated/subjects/framework.h"
 
 enum { N_PARTS = 4, LEAST_ROWS = N_PARTS * (N_PARTS + 1) / 2 };
@@ -41,6 +41,7 @@ const federated_relation relation_client_split = {
     .base.summary = "With full batches and SGD, the same rows give the same model on one client as on four.",
     .base.method = &compared_runs,
     .transform = transform,
+    .explain = explain_client_split,
     .rounds = 2,
     .base.usual_cause =
         "a mean that does not weigh clients by their rows (it counts batches, ignores sizes or assumes a "

@@ -27,12 +27,8 @@ static void neutralize(pair_step *step, run_pair pair, const plugin *self)
                                reason);
         return;
     }
-    node_arena *arena = step->arena;
-    const config_node *params = node_get(self->node, "params");
-    for (const char *const *item = self->def->neutral; *item; item += 2)
-        params = node_with(arena, params, item[0], *item[1] ? STEP_VALUE(step, "%s", item[1]) : NULL);
     step_set(step, &pair.followup, run_keys[plugin_kinds[self->kind].key].name,
-             node_with_item(arena, NULL, 0, node_with(arena, self->node, "params", params)));
+             node_with_item(step->arena, NULL, 0, plugin_neutral_item(step->arena, self)));
     g_autofree char *label = g_strconcat("neutral ", self->name, NULL);
     step_emit(step, pair, "no attack or defense", label);
 }

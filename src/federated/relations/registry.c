@@ -20,3 +20,22 @@
 #define ADDRESS(def) &def,
 ROWS(DECLARE)
 const federated_relation *const all_federated_relations[] = { ROWS(ADDRESS) NULL };
+
+static gboolean has_namesake(const federated_relation *probed)
+{
+    for (const federated_relation *const *each = all_federated_relations; *each; each++)
+        if (g_str_equal((*each)->base.name, probed->base.name))
+            return TRUE;
+    return FALSE;
+}
+
+const federated_relation *federated_relation_at(size_t index)
+{
+    for (const federated_relation *const *each = all_federated_relations; *each; each++)
+        if (index-- == 0)
+            return *each;
+    for (const federated_relation *const *each = all_probes; *each; each++)
+        if (!has_namesake(*each) && index-- == 0)
+            return *each;
+    return NULL;
+}

@@ -8,6 +8,8 @@
 
 #define WITHIN_ROUNDING 1e-5
 
+typedef struct probe probe;
+
 typedef struct {
     const config_node *settings;
     client_layout layout;
@@ -49,12 +51,26 @@ typedef struct {
 
     void (*transform)(pair_step *step, run_pair pair);
     unsigned rounds; /* Of such a pair; 0 keeps the config's. */
+
+    /* A relation of the default suite chooses its own runs instead: see probes/probe.h. */
+    void (*probe)(probe *self);
+    gboolean is_trait;          /* What it finds may be a design or a fault. */
+    const char *const *plugins; /* Unless NULL, it applies only to a config that lists one of these. */
+
+    /* Of a listed relation: a probe that says what in the user's own code may explain a violation. */
+    void (*explain)(probe *self);
 } federated_relation;
 
 /* The method of all but `learns`: see cases/compared_runs.h. */
 extern const case_method compared_runs;
 
 extern const federated_relation *const all_federated_relations[]; /* Ends with NULL. */
+
+/* The default suite. In a list, a name that is in both tables means the row of the first. */
+extern const federated_relation *const all_probes[];
+
+const federated_relation *federated_relation_at(size_t index); /* Of those that can be listed; or NULL. */
+const char *federated_trait_name(size_t index);                /* NULL past the last. */
 
 /* ---- For transforms ---- */
 

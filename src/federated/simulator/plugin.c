@@ -167,3 +167,12 @@ char *run_spec_lacks(const run_spec *spec, run_property property)
     }
     return spec->framework->lacks ? spec->framework->lacks(spec, property) : NULL;
 }
+
+const config_node *plugin_neutral_item(node_arena *arena, const plugin *self)
+{
+    const config_node *params = node_get(self->node, "params");
+    for (const char *const *item = self->def->neutral; *item; item += 2)
+        params = node_with(arena, params, item[0],
+                           *item[1] ? node_scalar(arena, self->node, "%s", item[1]) : NULL);
+    return node_with(arena, self->node, "params", params);
+}

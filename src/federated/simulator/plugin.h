@@ -1,6 +1,7 @@
 /* Attacks and defenses. Each is one file, and one row in its folder's registry.c. */
 #pragma once
 
+#include "config/edit.h"
 #include "federated/config/spec.h"
 
 typedef struct federation federation;
@@ -83,6 +84,9 @@ gboolean plugins_read(run_spec *spec, GError **error);
 /* {name, params, target_clients}, with the defaults filled in unless `as_written`. */
 json_t *plugin_to_json(const plugin *self, gboolean as_written);
 json_t *plugins_to_json(const run_spec *spec, plugin_kind kind);
+
+/* Its item of the config, at its do-nothing values. Its def must have some. */
+const config_node *plugin_neutral_item(node_arena *arena, const plugin *self);
 
 gboolean plugin_targets(const plugin *self, unsigned client_id);
 gboolean plugin_is_masking(const plugin *self);

@@ -20,5 +20,7 @@ char *command_spec_text(const run_spec *spec, array_files *files, GError **error
     json_object_set_new(description, "num_classes", json_integer(spec->data->classes));
     if (!spec->keys[KEY_PARAMS].set)
         json_object_set_new(description, "params", json_object());
-    return json_to_text(description);
+    g_autofree char *text = json_to_text(description);
+    g_auto(GStrv) parts = g_strsplit(text, G_STRINGIFY(PARAM_INFINITY), -1);
+    return g_strjoinv("1e999", parts);
 }

@@ -76,7 +76,8 @@ gboolean tabular_settings_read(tabular_settings *settings, const config *file, c
     settings->profile = values[KEY_PROFILE].set ? profile_at(values[KEY_PROFILE].integer) : NULL;
     settings->spec =
         learner_spec_read(settings->subject, file->folder, settings->timeout, settings->seed, error);
-    if (!settings->spec || !testing_settings_read(&settings->testing, node_get(file->root, "testing"), error))
+    if (!settings->spec ||
+        !testing_settings_read(&settings->testing, node_get(file->root, "testing"), options, error))
         return FALSE;
     settings->budget = values[KEY_BUDGET].real;
     settings->task = settings->spec->task = values[KEY_TASK].set ? values[KEY_TASK].integer : TASK_UNKNOWN;
@@ -99,7 +100,7 @@ void tabular_settings_clear(tabular_settings *settings)
     g_clear_pointer(&settings->testing.listed, g_array_unref);
     g_clear_pointer(&settings->testing.required, g_ptr_array_unref);
     g_clear_pointer(&settings->testing.rules, g_ptr_array_unref);
-    g_clear_pointer(&settings->testing.traits, g_ptr_array_unref);
+    g_free(settings->testing.traits);
 }
 
 json_t *tabular_settings_to_json(const tabular_settings *settings, const profile_def *profile)

@@ -24,7 +24,7 @@ typedef struct {
     gboolean has_list; /* `metamorphic` replaces the default suite. */
     gboolean is_thorough;
     GPtrArray *rules;    /* stated_rule, which the steps point to. */
-    GPtrArray *traits;   /* tabular_relation: the intended ones. NULL without the key. */
+    const char **traits; /* The intended ones, or NULL if there is no list. */
     GPtrArray *required; /* tabular_relation: those under `require:`. */
     size_t depth;        /* 1 without `compose:`. */
     size_t composite_cases;
@@ -72,7 +72,8 @@ void tabular_settings_clear(tabular_settings *settings);
 /* For a report: the keys that bear on the results, with their defaults filled in. */
 json_t *tabular_settings_to_json(const tabular_settings *settings, const profile_def *profile);
 
-gboolean testing_settings_read(testing_settings *testing, const config_node *node, GError **error);
+gboolean testing_settings_read(testing_settings *testing, const config_node *node,
+                               const suite_options *options, GError **error);
 json_t *testing_settings_schema(void);
 gboolean testing_settings_check_rules(const testing_settings *testing, const data_table *table,
                                       task_kind task, GError **error);

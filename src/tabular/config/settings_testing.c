@@ -4,6 +4,7 @@
 #include "config/schema.h"
 #include "engine/compose.h"
 #include "engine/known_failure.h"
+#include "engine/selection.h"
 #include "tabular/config/settings.h"
 
 static const char *direction_name(size_t index)
@@ -201,20 +202,6 @@ static const char *trait_name(size_t index)
     return NULL;
 }
 
-static gboolean read_traits(testing_settings *testing, const config_node *list, GError **error)
-{
-    if (!node_expect_list(list, "testing.traits", error))
-        return FALSE;
-    testing->traits = list ? g_ptr_array_new() : NULL;
-    for (size_t i = 0; list && i < list->count; i++) {
-        const int index = choose(list->items[i], "trait", trait_name, NULL, error);
-        if (index < 0)
-            return FALSE;
-        g_ptr_array_add(testing->traits, (void *)tabular_relation_find(trait_name(index)));
-    }
-    return TRUE;
-}
-
 static gboolean read_require(testing_settings *testing, const config_node *list, GError **error)
 {
     if (!read_step_list(list, "testing.require", testing->required, error))
@@ -234,7 +221,8 @@ static gboolean read_compose(testing_settings *testing, const config_node *node,
     return TRUE;
 }
 
-gboolean testing_settings_read(testing_settings *testing, const config_node *node, GError **error)
+gboolean testing_settings_read(testing_settings *testing, const config_node *node,
+                               const suite_options *options, GError **error)
 {
     testing->listed = g_array_new(FALSE, TRUE, sizeof(listed_relation));
     testing->required = g_ptr_array_new();
@@ -248,7 +236,7 @@ gboolean testing_settings_read(testing_settings *testing, const config_node *nod
                            "testing", error) &&
            read_list(testing, node_get(node, "metamorphic"), "testing.metamorphic", error) &&
            read_list(testing, node_get(node, "extra"), "testing.extra", error) &&
-           read_traits(testing, node_get(node, "traits"), error) &&
+           selection_read_traits(options, node, trait_name, &testing->traits, error) &&
            (!thorough || node_to_bool(thorough, &testing->is_thorough) ||
             FAIL_AT(thorough, error, "thorough must be true or false")) &&
            read_require(testing, node_get(node, "require"), error) &&

@@ -1,0 +1,120 @@
+/* How far one client gets in several rounds. With small steps, each round of plain FedAvg adds the same. */
+#include "federated/probes/learning.h"
+#include "federated/probes/mix.h"
+
+static double growth(probe *self, unsigned rounds)
+{
+    return length_in_steps(self, with_rounds(lone_step_of(self)->how, rounds));
+}
+
+static const char *describe_growth(probe *self)
+{
+    return probe_text(self, "1, 2 and 8 rounds move the model 1 : %.2f : %.2f", growth(self, 2),
+                      growth(self, 8));
+}
+
+static gboolean adds_nothing(probe *self, unsigned round)
+{
+    const lone_step *step = lone_step_of(self);
+    const vector before = update_of(self, with_rounds(step->how, round - 1));
+    const vector after = update_of(self, with_rounds(step->how, round));
+    return vector_gap(before, after) < 0.03 + 1.5 * step->noise &&
+           is_near(vector_norm(after), vector_norm(before), 0.03 + step->noise / 4);
+}
+
+static void rounds_add_up(probe *self)
+{
+    const lone_step *step = lone_step_of(self);
+    /* A rate that falls to 0 in the last round also makes the second of two add nothing. */
+    if (adds_nothing(self, 2) && adds_nothing(self, 4))
+        PROBE_FAIL(self,
+                   "1, 2, 3 and 4 rounds move the model 1 : %.2f : %.2f : %.2f, so some rounds are lost",
+                   growth(self, 2), growth(self, 3), growth(self, 4));
+    if (step->is_linear && step->noise < 0.02 && rounds_are_steady(self) && growth(self, 8) > 16)
+        PROBE_FAIL(self, "%s: it starts without momentum, and then speeds up", describe_growth(self));
+    if (steps_pile_up(self, with_rounds, with_epochs))
+        PROBE_FAIL(self, "%s: each round repeats the updates of all before it", describe_growth(self));
+    PROBE_PASS(self, "%s", describe_growth(self));
+}
+
+const federated_relation probe_rounds_add_up = {
+    PROBED("rounds_add_up", rounds_add_up, "Each round builds on the last, and counts once."),
+    .base.usual_cause = "clients that get an old model, or a sum or control variate that is never reset",
+};
+
+static void decaying_rate(probe *self)
+{
+    const lone_step *step = lone_step_of(self);
+    if (!step->is_linear || step->how.rate > 1e-3)
+        PROBE_SKIP(self, "no step is small enough to tell");
+    const double least = 1 - lone_step_slack(self);
+    TRAIT_JUDGE(self, growth(self, 2) < 2 * least || growth(self, 8) < 8 * (least - 0.08), "%s",
+                describe_growth(self));
+}
+
+const federated_relation trait_decaying_rate = {
+    TRAIT("decaying_rate", decaying_rate, "Later rounds move the model less."),
+    .base.usual_cause = "a schedule or averaged models; else old uploads that stay in the mean",
+};
+
+static void momentum(probe *self)
+{
+    const double most = 1 + lone_step_slack(self);
+    TRAIT_JUDGE(self, growth(self, 2) > 2 * most || growth(self, 8) > 8 * (most + 0.05), "%s",
+                describe_growth(self));
+}
+
+const federated_relation trait_momentum = {
+    TRAIT("momentum", momentum, "Later rounds move the model more."),
+    .base.usual_cause = "momentum that outlasts a round, or a warm-up; else state that is never reset",
+};
+
+/* Clients that never hear from the server each go their own way, and the server only averages the ends. */
+static void clients_synchronize(probe *self)
+{
+    enum { ROUNDS = 8 };
+    const recipe one_round = curving_step(self);
+    const roster pair = { 2, { one_round.clients.at[0], one_round.clients.at[1] } };
+    const recipe joint = with_rounds(with_clients(one_round, pair), ROUNDS);
+    vector parts[2];
+    for (size_t k = 0; k < pair.count; k++) {
+        const recipe alone = with_clients(joint, (roster){ 1, { pair.at[k] } });
+        if (!recipe_trains(self, alone))
+            PROBE_SKIP(self, "a small client does not train alone");
+        parts[k] = update_of(self, alone);
+    }
+    const vector update = update_of(self, joint);
+    const linear_fit fit = vector_fit(update, parts, 2);
+    if (fit.residual > 1e-5 + 3 * rounding_length(self) / vector_norm(update))
+        PROBE_PASS(self, "over %d rounds, two clients change each other's course", ROUNDS);
+    const vector first = update_of(self, with_rounds(with_clients(joint, (roster){ 1, { pair.at[0] } }), 1));
+    if (fmin(fit.weights[0], fit.weights[1]) < 0.05 || vector_fit(parts[0], &first, 1).residual < 0.02)
+        PROBE_SKIP(self, "one client is left out, or training goes in a straight line");
+    PROBE_FAIL(self, "after %d rounds the model is just the mean of what two clients reach alone", ROUNDS);
+}
+
+const federated_relation probe_clients_synchronize = {
+    PROBED("clients_synchronize", clients_synchronize, "Clients start each round from the global model."),
+    .base.usual_cause = "clients that keep their own models, as the global one is never loaded",
+};
+
+/* Copies of one client have nothing to disagree on, so no algorithm has a reason to treat them otherwise. */
+static void equal_clients(probe *self)
+{
+    const lone_step *step = lone_step_of(self);
+    const recipe copies = with_clients(step->how, roster_of_copies(step->how.clients.at[0], N_CLIENTS));
+    if (step->how.clients.count > 1 || !step->is_linear || !mix_is_by_rows(mix_of(self)))
+        PROBE_SKIP(self, "one round is not the mean of all the clients");
+    const double one = length_in_steps(self, copies), eight = length_in_steps(self, with_rounds(copies, 8));
+    if (!is_near(one, 1, lone_step_slack(self)))
+        PROBE_SKIP(self, "the copies differ by the program's own noise");
+    PROBE_JUDGE(self, is_near(eight, growth(self, 8), 0.1 + step->noise),
+                "8 rounds go %.2f steps with one client, and %.2f with five copies of it", growth(self, 8),
+                eight);
+}
+
+const federated_relation probe_equal_clients = {
+    PROBED("equal_clients", equal_clients, "Five copies of a client train as one does."),
+    .base.usual_cause =
+        "a schedule or a server optimizer that steps once a client, or state that clients share",
+};

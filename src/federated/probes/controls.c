@@ -1,0 +1,135 @@
+#include "federated/probes/controls.h"
+
+enum { USUAL_BATCH_SIZE = 16, LARGER_ROW_FACTOR = 6 };
+
+static recipe make_usual(probe *self)
+{
+    return (recipe){ .clients = roster_mixed(self, ROWS_MIXED),
+                     .rounds = 1,
+                     .epochs = 1,
+                     .batch_size = USUAL_BATCH_SIZE,
+                     .rate = 0.01 };
+}
+
+const char *usual_recipe_try(probe *self, recipe *usual)
+{
+    snapshot model;
+    self->row_factor = 1;
+    const char *failure = recipe_try(self, *usual = make_usual(self), &model);
+    if (!failure)
+        return NULL;
+    self->row_factor = LARGER_ROW_FACTOR;
+    return recipe_try(self, *usual = make_usual(self), &model) ? failure : NULL;
+}
+
+recipe usual_recipe(probe *self)
+{
+    recipe usual;
+    if (self->row_factor)
+        return make_usual(self);
+    if (usual_recipe_try(self, &usual))
+        PROBE_SKIP(self, "the program does not run");
+    return usual;
+}
+
+static gboolean has_moved(double from, double to)
+{
+    return !(fabs(from - to) <= 1e-7 + 1e-5 * fabs(from));
+}
+
+static vector weights_like(probe *self, recipe how, vector other)
+{
+    const vector weights = recipe_weights(self, how);
+    if (weights.count != other.count)
+        PROBE_SKIP(self, "the number of weights changes from run to run");
+    return weights;
+}
+
+const controls *controls_of(probe *self)
+{
+    if (self->controls)
+        return self->controls;
+    controls *found = probe_alloc(self, sizeof *found);
+    recipe idle = with_rate(usual_recipe(self), 0);
+    snapshot model;
+    if (recipe_try(self, with_rounds(idle, 3), &model) || model.diverged)
+        idle.rate = found->no_rate = 1e-12;
+    found->start = recipe_weights(self, idle);
+    found->tensors = recipe_run(self, idle).tensors;
+    found->later = weights_like(self, with_rounds(idle, 3), found->start);
+    if (!vector_is_finite(found->start))
+        PROBE_UNCLEAR(self, "the weights are not finite, even at a rate of 1e-12");
+    const vector dimmed =
+        weights_like(self, with_clients(idle, roster_changed(self, idle.clients, ROW_DIMMED)), found->start);
+    const size_t count = found->start.count;
+    found->is_buffer = probe_alloc(self, count);
+    found->is_trained = probe_alloc(self, count);
+    size_t n_drifting = 0;
+    for (size_t i = 0; i < count; i++) {
+        found->n_buffers += found->is_buffer[i] = has_moved(found->start.items[i], dimmed.items[i]);
+        found->is_trained[i] =
+            !found->is_buffer[i] && !has_moved(found->start.items[i], found->later.items[i]);
+        n_drifting += !found->is_buffer[i] && !found->is_trained[i];
+    }
+    found->drifts = 50 * n_drifting > count; /* Fewer are counters. */
+    for (size_t i = 0; i < count; i++)
+        found->n_trained += found->is_trained[i] |= found->drifts && !found->is_buffer[i];
+    return self->controls = found;
+}
+
+vector trained_weights(probe *self, recipe how)
+{
+    const controls *found = controls_of(self);
+    if (controls_ignore_rate(found))
+        PROBE_UNCLEAR(self, "the program trains even at rate 0, so its updates cannot be measured");
+    const vector weights = vector_masked(weights_like(self, how, found->start), found->is_trained);
+    if (!vector_is_finite(weights))
+        PROBE_UNCLEAR(self, "the weights are not finite (clients: %zu, rounds: %u, rate: %g)",
+                      how.clients.count, how.rounds, how.rate);
+    return weights;
+}
+
+/* A program that drifts does so in the same way at rate 0, whatever its rows hold. */
+static recipe idle_twin(probe *self, recipe how)
+{
+    const client any = usual_recipe(self).clients.at[0];
+    for (client *each = how.clients.at; each < how.clients.at + how.clients.count; each++)
+        each->rows = client_resized(self, any, each->n_rows).rows;
+    return with_rate(how, controls_of(self)->no_rate);
+}
+
+vector update_of(probe *self, recipe how)
+{
+    const controls *found = controls_of(self);
+    const vector weights = trained_weights(self, how);
+    if (found->drifts || how.later_seed)
+        return vector_minus(
+            weights, trained_weights(self, idle_twin(self, found->drifts ? how
+                                                                         : with_later_seed(usual_recipe(self),
+                                                                                           how.later_seed))));
+    return vector_minus(weights, vector_masked(found->start, found->is_trained));
+}
+
+gboolean recipe_trains(probe *self, recipe how)
+{
+    snapshot model;
+    return !recipe_try(self, how, &model) && !model.diverged && !is_still(self, update_of(self, how));
+}
+
+double rounding_length(probe *self)
+{
+    const controls *found = controls_of(self);
+    double squares = 0;
+    for (size_t i = 0; i < found->start.count; i++)
+        squares += found->is_trained[i] ? found->start.items[i] * found->start.items[i] : 0;
+    return 5e-7 * sqrt(squares) + 1e-10;
+}
+
+gboolean next_tensor(const controls *found, size_t *index, tensor_span *span)
+{
+    const json_t *tensor = json_array_get(found->tensors, (*index)++);
+    if (tensor)
+        *span = (tensor_span){ json_string_value(json_array_get(tensor, 0)), span->start + span->count,
+                               json_integer_value(json_array_get(tensor, 1)) };
+    return tensor != NULL;
+}

@@ -1,0 +1,25 @@
+/* Settings under which the program's own accuracy is well above chance. */
+#pragma once
+
+#include "federated/probes/controls.h"
+
+typedef struct learning {
+    recipe how;        /* The first that learned, or else the one that came closest. */
+    double accuracy;   /* As a share; NaN if the program reports none. */
+    double full_marks; /* 1, or 100 for an accuracy in percent. */
+    gboolean has_learned;
+} learning;
+
+const learning *learning_of(probe *self);
+
+/* The same, but it ends the probe unless the program has learned. */
+const learning *learning_required(probe *self);
+
+/* As a share. A run that diverged has 0. */
+double accuracy_of(probe *self, recipe how);
+
+/* The accuracy that lies this share of the way from chance to 1. */
+static inline double above_chance(const probe *self, double share)
+{
+    return self->data->chance + share * (1 - self->data->chance);
+}

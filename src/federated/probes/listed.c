@@ -1,0 +1,24 @@
+#include "federated/probes/listed.h"
+
+const plugin *find_listed(const probe *self, const char *const *names)
+{
+    for (const plugin *each = self->base->plugins; each < self->base->plugins + self->base->n_plugins; each++)
+        if (each->def && g_strv_contains(names, each->name))
+            return each;
+    return NULL;
+}
+
+const plugin *require_listed(probe *self, const char *const *names)
+{
+    const plugin *found = find_listed(self, names);
+    if (found)
+        return found;
+    char *all = g_strjoinv(" or ", (char **)names);
+    g_ptr_array_add(self->arena, all);
+    PROBE_SKIP(self, "the config lists no %s", all);
+}
+
+double listed_number(const plugin *listed, const char *param)
+{
+    return listed->args[params_find(listed->def->params, param)].real;
+}

@@ -1,0 +1,14 @@
+/* The attacks and defenses that the config lists. Probes try each alone, and go by its name for what it does.
+ */
+#pragma once
+
+#include "federated/probes/mix.h"
+
+/* The first with one of these names, or NULL. */
+const plugin *find_listed(const probe *self, const char *const *names);
+
+/* The same, but the probe is skipped without one. */
+const plugin *require_listed(probe *self, const char *const *names);
+
+/* As the config has it, or else the built-in plugin's default. */
+double listed_number(const plugin *listed, const char *param);
