@@ -77,6 +77,12 @@ const controls *controls_of(probe *self)
     return self->controls = found;
 }
 
+void require_no_drift(probe *self)
+{
+    if (controls_of(self)->drifts)
+        PROBE_SKIP(self, "the program adds noise or decay of its own");
+}
+
 vector trained_weights(probe *self, recipe how)
 {
     const controls *found = controls_of(self);
@@ -102,11 +108,10 @@ vector update_of(probe *self, recipe how)
 {
     const controls *found = controls_of(self);
     const vector weights = trained_weights(self, how);
-    if (found->drifts || how.later_seed)
-        return vector_minus(
-            weights, trained_weights(self, idle_twin(self, found->drifts ? how
-                                                                         : with_later_seed(usual_recipe(self),
-                                                                                           how.later_seed))));
+    if (found->drifts || how.later_seed) {
+        const recipe like = found->drifts ? how : with_later_seed(usual_recipe(self), how.later_seed);
+        return vector_minus(weights, trained_weights(self, idle_twin(self, like)));
+    }
     return vector_minus(weights, vector_masked(found->start, found->is_trained));
 }
 

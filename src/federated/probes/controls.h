@@ -28,6 +28,9 @@ static inline gboolean controls_ignore_rate(const controls *found)
     return 2 * found->n_buffers > found->start.count;
 }
 
+/* Skips the probe for a program that drifts, as each of its updates takes two runs. */
+void require_no_drift(probe *self);
+
 /* The trained weights of a run, with 0 for the others. Ends the probe unless they are finite. */
 vector trained_weights(probe *self, recipe how);
 

@@ -3,7 +3,7 @@
 static recipe find_recipe(probe *self)
 {
     recipe how = usual_recipe(self);
-    const client holder = roster_skewed(self, 0).at[3];
+    const client holder = roster_skewed(self, 0).at[LONE_CLIENT];
     for (size_t copies = 1; copies <= N_CLIENTS; copies += N_CLIENTS - 1) {
         how.clients = roster_of_copies(holder, copies);
         if (recipe_trains(self, with_batch_size(how, holder.n_rows)))

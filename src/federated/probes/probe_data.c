@@ -127,6 +127,8 @@ probe_data *probe_data_new(const image_data *source, uint64_t seed)
             [TEST_WRONG] = rows_between(&out, start + n_right, n_wrong),
             [TEST_RIGHT_THEN_WRONG] = rows_between(&out, start, n_right + n_wrong),
             [TEST_WRONG_THEN_RIGHT] = rows_between(&out, start + n_right, n_wrong + n_right),
+            [TEST_LONE_CLIENT] = rows_between(&out, ROWS_SKEWED + LONE_CLIENT * MOST_CLIENT_ROWS,
+                                              probe_client_sizes[LONE_CLIENT]),
         };
         for (test_kind kind = 0; kind < N_TEST_KINDS; kind++)
             data->sets[is_planted][kind] =

@@ -3,7 +3,7 @@
 
 #include "data/images/image_data.h"
 
-enum { N_CLIENTS = 5, MOST_CLIENT_ROWS = 110, N_MIXED_ROWS = 286 };
+enum { N_CLIENTS = 5, MOST_CLIENT_ROWS = 110, N_MIXED_ROWS = 286, LONE_CLIENT = 3 };
 
 /* Short last batches, but never of one row; and shares of batches that differ from shares of rows. */
 extern const size_t probe_client_sizes[N_CLIENTS];
@@ -25,6 +25,7 @@ typedef enum {
     TEST_WRONG, /* Fewer rows, each under another class's label. */
     TEST_RIGHT_THEN_WRONG,
     TEST_WRONG_THEN_RIGHT,
+    TEST_LONE_CLIENT, /* Unlike the others: the training rows of the skewed client LONE_CLIENT. */
     N_TEST_KINDS,
 } test_kind;
 

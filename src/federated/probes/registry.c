@@ -18,6 +18,7 @@
     ROW(probe_client_order) \
     ROW(probe_clients_synchronize) \
     ROW(probe_equal_clients) \
+    ROW(probe_buffers_follow) \
     ROW(probe_test_isolated) \
     ROW(probe_accuracy_is_test) \
     ROW(probe_test_rows_add_up) \
@@ -29,6 +30,7 @@
     ROW(probe_noise_size) \
     ROW(probe_noise_fresh) \
     ROW(probe_robust_rule) \
+    ROW(probe_krum_picks_majority) \
     ROW(probe_outlier_bound) \
     ROW(probe_secagg_matches_plain) \
     ROW(probe_secagg_lossless) \
@@ -47,16 +49,20 @@
     ROW(trait_fixed_steps) \
     ROW(trait_scaled_by_batch) \
     ROW(trait_nonlinear_step) \
+    ROW(trait_coupled_rows) \
+    ROW(trait_other_gradient) \
     ROW(trait_unused_rows) \
     ROW(trait_same_batches) \
     ROW(trait_sampling) \
     ROW(trait_other_weights) \
     ROW(trait_other_aggregation) \
     ROW(trait_client_memory) \
+    ROW(trait_late_clients) \
     ROW(trait_frozen_weights) \
     ROW(trait_own_noise) \
     ROW(trait_server_decay) \
     ROW(trait_shared_noise) \
+    ROW(trait_other_robust_rule) \
     ROW(trait_idle_setting)
 
 #define DECLARE(def) extern const federated_relation def;

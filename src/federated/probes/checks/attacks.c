@@ -31,9 +31,9 @@ static void check_label_flip(probe *self, const plugin *attack)
 {
     const recipe how = with_epochs(with_rounds(lone_step_of(self)->how, 2), 2);
     const config_node *item = item_with(self, item_named(self, attack->name), "shift", 1);
-    const double gap =
-        vector_gap(update_of(self, attacked(self, how, item, lone_target(self))),
-                   update_of(self, with_clients(how, roster_changed(self, how.clients, ROW_RELABELLED))));
+    const recipe flipped = attacked(self, how, item, lone_target(self));
+    const recipe relabelled = with_clients(how, roster_changed(self, how.clients, ROW_RELABELLED));
+    const double gap = vector_gap(update_of(self, flipped), update_of(self, relabelled));
     if (gap > 0.05 + 2 * lone_step_of(self)->noise)
         PROBE_FAIL(self, "label_flip with shift 1 is %.0f%% away from training on shifted labels", 100 * gap);
 }
@@ -101,6 +101,17 @@ static void check_target(probe *self, const client_mix *mix, const config_node *
             fit.residual > 0.8 ? ", and in another direction" : "");
 }
 
+/* The last client of a sample has an id that is no place in it. */
+static void check_sampled_target(probe *self, const client_mix *mix, const plugin *attack)
+{
+    int last = N_CLIENTS - 1;
+    while (!mix->is_used[last])
+        last--;
+    if (recipes_agree(self, mix->how, attacked(self, mix->how, attack->node, last)))
+        PROBE_FAIL(self, "client %d takes part in the round, yet %s on it changes nothing", last,
+                   attack->name);
+}
+
 static void attack_targets(probe *self)
 {
     require_listed(self, NAMES(MEASURED_ATTACKS));
@@ -111,6 +122,13 @@ static void attack_targets(probe *self)
         g_str_equal(attack->name, "gaussian")  ? item_with(self, attack->node, "sigma", small)
         : g_str_equal(attack->name, "outlier") ? item_with(self, attack->node, "offset", small)
                                                : attack->node;
+    const recipe lone = with_rate(lone_step_of(self)->how, 0.01);
+    if (lone.clients.count == 1 &&
+        recipes_agree(self, lone, attacked(self, lone, attack->node, EVERY_CLIENT)) &&
+        !recipes_agree(self, lone, attacked(self, lone, attack->node, 0)))
+        PROBE_FAIL(self, "%s without target_clients acts on nobody, and should act on all", attack->name);
+    if (mix->is_mix && mix->n_used && mix->n_used < N_CLIENTS)
+        check_sampled_target(self, mix, attack);
     if (mix->is_mix && mix->n_used == N_CLIENTS && lone_step_of(self)->is_linear &&
         mix->alone[0].clients.count == 1) {
         check_target(self, mix, item, attack->name);

@@ -68,6 +68,27 @@ static gboolean are_fixed(probe *self, const client_mix *mix)
                                 fmax(mix_tolerance(mix), mix_tolerance(other));
 }
 
+/* Each share is there, but at the wrong client. */
+static gboolean are_mixed_up(const client_mix *mix)
+{
+    size_t n_found = 0;
+    for (size_t k = 0; k < N_CLIENTS; k++)
+        for (size_t other = 0; other < N_CLIENTS; other++)
+            n_found += mix->is_used[k] && fabs(mix->fit.weights[other] - mix->shares[k]) < 0.004;
+    return mix->is_exact && n_found == mix->n_used;
+}
+
+/* Each client goes on from the last one's model, as in cyclic training. A plain sum has the same weights, but
+ * stays a sum where steps are long. */
+static gboolean is_relay(probe *self, const client_mix *mix)
+{
+    if (weights_differ_by(mix->fit.weights, (const double[]){ 1, 1, 1, 1, 1 }) > 0.05 + mix_tolerance(mix))
+        return FALSE;
+    const recipe one = with_rate(lone_step_of(self)->how, curving_rate(self));
+    const recipe five = with_clients(one, roster_of_copies(one.clients.at[0], N_CLIENTS));
+    return vector_gap(update_of(self, five), vector_times(update_of(self, one), N_CLIENTS)) > 2e-3;
+}
+
 /* A sample may be weighed in many sound ways, so only two slips are named. */
 static weights_kind judge_sample(const client_mix *mix)
 {
@@ -89,6 +110,10 @@ static weights_kind judge_mix(probe *self, const client_mix *mix)
 {
     if (weights_differ_by(mix->fit.weights, mix->shares) <= mix_tolerance(mix))
         return WEIGHTS_RIGHT;
+    if (are_mixed_up(mix))
+        return WEIGHTS_WRONG;
+    if (is_relay(self, mix))
+        return WEIGHTS_BY_DESIGN;
     if (mix->n_used < N_CLIENTS)
         return mix->is_one_batch ? judge_sample(mix) : WEIGHTS_BY_DESIGN;
     if (are_equal(mix) && is_near(sum_of(mix->fit.weights), 1, mix_tolerance(mix)))
@@ -183,6 +208,9 @@ static void other_weights(probe *self)
 
 const federated_relation trait_other_weights = {
     TRAIT("other_weights", other_weights, "Clients are not weighed by their rows."),
+    .base.usual_cause =
+        "an algorithm with weights of its own; else a wrong mean or, if each weighs 1, uploads that "
+        "are all one shared model",
 };
 
 static void other_aggregation(probe *self)

@@ -1,4 +1,4 @@
-/* Every client counts, in any order and however the rows are dealt out. */
+/* Every client counts, in any order. */
 #include "federated/probes/mix.h"
 
 static void sampling(probe *self)
@@ -114,26 +114,4 @@ const federated_relation probe_client_order = {
     .base.usual_cause =
         "a client that starts from the last one's model, buffers that are taken from one client, or "
         "sizes that are matched to uploads by place",
-};
-
-static double split_gap(probe *self, unsigned rounds)
-{
-    const recipe how = with_rounds(curving_step(self), rounds);
-    return vector_gap(update_of(self, how), update_of(self, pooled(self, how)));
-}
-
-static void client_memory(probe *self)
-{
-    require_property(self, PROPERTY_SPLIT_FREE);
-    if (!recipe_trains(self, pooled(self, curving_step(self))) || split_gap(self, 1) > 2e-3)
-        PROBE_SKIP(self, "one round on pooled rows already differs, as with dropout, buffers or sampling");
-    TRAIT_JUDGE(self, split_gap(self, 3) > 0.02,
-                "in one round, five clients equal one with all their rows; in three they differ by %.2g",
-                split_gap(self, 3));
-}
-
-const federated_relation trait_client_memory = {
-    TRAIT("client_memory", client_memory, "Clients carry something of their own from round to round."),
-    .base.usual_cause =
-        "control variates or personal layers; else a global model that is loaded only in part",
 };

@@ -61,13 +61,13 @@ const federated_relation probe_accuracy_is_test = {
 
 static void check_adds_up(probe *self, recipe how, const char *name, double (*metric)(probe *, recipe))
 {
-    double values[N_TEST_KINDS];
-    for (test_kind kind = 0; kind < N_TEST_KINDS; kind++)
+    double values[TEST_WRONG_THEN_RIGHT + 1];
+    for (test_kind kind = 0; kind < G_N_ELEMENTS(values); kind++)
         values[kind] = metric(self, with_test(how, kind));
     const double n_right = n_test_rows(self, how), n_wrong = n_test_rows(self, with_test(how, TEST_WRONG));
     const double mean = (n_right * values[TEST_RIGHT] + n_wrong * values[TEST_WRONG]) / (n_right + n_wrong);
     /* In another batch, rounding may tip one row's answer. */
-    const double tolerance = 2.01 * rounding_of(values, N_TEST_KINDS) +
+    const double tolerance = 2.01 * rounding_of(values, G_N_ELEMENTS(values)) +
                              (metric == accuracy_of ? 1.5 / (n_right + n_wrong) : 2e-3 * fabs(mean));
     const double whole = values[TEST_RIGHT_THEN_WRONG], reordered = values[TEST_WRONG_THEN_RIGHT];
     if (fabs(whole - reordered) > tolerance)
@@ -134,7 +134,9 @@ static void metrics_follow_model(probe *self)
 {
     const learning *found = learning_required(self);
     check_is_fresh(self, found);
-    const recipe joint = curving_step(self);
+    if (controls_of(self)->drifts)
+        PROBE_PASS(self, "a round changes the metrics");
+    const recipe joint = with_rate(curving_step(self), 10 * curving_rate(self));
     const size_t n_pairs =
         compare_equal_models(self, joint, with_clients(joint, roster_reversed(joint.clients)),
                              "with the clients reversed") +
@@ -145,4 +147,34 @@ static void metrics_follow_model(probe *self)
 const federated_relation probe_metrics_follow_model = {
     PROBED("metrics_follow_model", metrics_follow_model, "The metrics are those of the final global model."),
     .base.usual_cause = "evaluation before the last aggregation, or of the clients' own models",
+};
+
+/* Tested on its own rows, a client's small SGD step u lowers the loss by |u|^2 / rate. */
+static void other_gradient(probe *self)
+{
+    require_no_drift(self);
+    const lone_step *step = lone_step_of(self);
+    if (isnan(loss_of(self, step->how)))
+        PROBE_SKIP(self, "the program reports no loss");
+    if (!step->is_linear || !step->is_one_step || step->noise > 0.02 || controls_of(self)->n_buffers)
+        PROBE_SKIP(self, "its steps are not those of plain SGD");
+    const double slope = vector_norm(step->update) / step->how.rate, wanted_fall = 0.005;
+    const double rate = fmin(wanted_fall / (slope * slope), curving_rate(self));
+    const recipe how = with_test(with_rate(step->how, rate), TEST_LONE_CLIENT);
+    const double losses[] = { loss_of(self, with_rate(how, controls_of(self)->no_rate)), loss_of(self, how) };
+    const double fall = losses[0] - losses[1], expected = slope * slope * rate;
+    const double tolerance = 0.1 + (2 * rounding_of(losses, 2) + 1e-6) / expected;
+    const gboolean is_sum = is_near(fall, expected * n_test_rows(self, how), tolerance);
+    TRAIT_JUDGE(self, !is_near(fall, expected, tolerance) && !is_sum,
+                "on a client's own rows, a step lowers the loss %.2f times as much as an SGD step of its "
+                "length would",
+                fall / expected);
+}
+
+const federated_relation trait_other_gradient = {
+    TRAIT("other_gradient", other_gradient,
+          "A step is not client_lr times the gradient of the reported loss."),
+    .base.usual_cause =
+        "a server rate, another optimizer or a regularizer; else a wrong gradient, a softmax before "
+        "the cross-entropy, or test rows that are prepared otherwise",
 };

@@ -124,6 +124,7 @@ const federated_relation probe_rows_twice = {
 
 static void scaled_by_batch(probe *self)
 {
+    require_no_drift(self);
     if (!recipe_trains(self, with_batch_size(single_step(self)->how, 2 * single_step(self)->how.batch_size)))
         PROBE_SKIP(self, "the program drops a batch that is not full");
     TRAIT_JUDGE(self, !is_near(larger_batch(self), 1, 0.1 + lone_step_slack(self)),
@@ -162,6 +163,10 @@ static void every_row_counts(probe *self)
             PROBE_FAIL(self, "the labels of the %s half of each client's rows change nothing",
                        half ? "second" : "first");
     }
+    const recipe lone = with_rate(lone_step_of(self)->how, 0.01);
+    if (recipes_agree(self, lone, with_clients(lone, roster_changed(self, lone.clients, ROW_RELABELLED))))
+        PROBE_FAIL(self, "a client with few classes trains the same model under other labels, as if it "
+                         "numbered them itself");
     PROBE_PASS(self, "both halves of the clients' rows count");
 }
 
@@ -173,6 +178,7 @@ const federated_relation probe_every_row_counts = {
 
 static void unused_rows(probe *self)
 {
+    require_no_drift(self);
     enum { N_ROWS = 5, BATCH_SIZE = 3 };
     const client few = client_resized(self, usual_recipe(self).clients.at[0], N_ROWS);
     const recipe how = with_rate(with_batch_size(lone_recipe_for(self, few), BATCH_SIZE), 0.01);
@@ -195,6 +201,7 @@ const federated_relation trait_unused_rows = {
 /* A last batch of two rows weighs as much as a full one, so an epoch's update shows which rows it got. */
 static void same_batches(probe *self)
 {
+    require_no_drift(self);
     const lone_step *step = single_step(self);
     recipe how = step->how;
     how.batch_size -= 2;

@@ -57,7 +57,7 @@ static void check_whole_norm(probe *self, const clip_trial *trial)
         PROBE_FAIL(self, "clipping turns the update: %.0f%% of the result points elsewhere",
                    100 * fit.residual);
     const recipe other =
-        with_rate(lone_recipe_for(self, roster_skewed(self, 1).at[3]), 2 * trial->plain.rate);
+        with_rate(lone_recipe_for(self, roster_skewed(self, 1).at[LONE_CLIENT]), 2 * trial->plain.rate);
     const double lengths[] = { server_gain(self, trial),
                                vector_norm(clipped(self, trial, other)) / trial->bound };
     /* Buffers may count towards the norm, and they do not grow with the rate. */
@@ -174,6 +174,9 @@ static void noise_size(probe *self)
     if (fabs(mean) > 0.1 + 5 / sqrt(n_trained))
         PROBE_FAIL(self, "the noise has a mean of %.2f times its size", mean);
     check_coverage(self, &trial, noise);
+    const recipe unclipped = defended(self, &trial, trial.plain, 1e3 * trial.bound, sigma);
+    if (vector_gap(update_of(self, unclipped), trial.update) < 0.01)
+        PROBE_FAIL(self, "an update that needs no clipping gets no noise");
     const gboolean knows_gain =
         !ignores_bound(self, &trial) && !controls_of(self)->n_buffers && !controls_of(self)->drifts;
     const double net_size = knows_gain ? size / server_gain(self, &trial) : size;

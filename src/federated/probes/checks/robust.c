@@ -4,6 +4,7 @@
 #include "federated/probes/listed.h"
 
 #define ROBUST_RULES "median", "trimmed_mean", "krum"
+#define RANK_RULES NAMES("median", "trimmed_mean")
 
 /* Five clients leave room for one attacker under Krum, and for two trimmed from each end. */
 static const config_node *fitted_item(probe *self, const plugin *rule)
@@ -13,115 +14,120 @@ static const config_node *fitted_item(probe *self, const plugin *rule)
     return item_with(self, rule->node, g_str_equal(rule->name, "krum") ? "num_byzantine" : "trim", 1);
 }
 
-typedef struct {
-    double value, share;
-} vote;
-
-static int by_value(const void *left, const void *right)
+static int ascending(const void *left, const void *right)
 {
-    const double a = ((const vote *)left)->value, b = ((const vote *)right)->value;
+    const double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
 }
 
-static double vote_on(vote *votes, gboolean is_median, gboolean by_rows)
+/* What a rule gives to each weight's smallest value among the clients, its second smallest, and so on. */
+static linear_fit fit_by_rank(probe *self, const client_mix *mix, vector result)
 {
-    qsort(votes, N_CLIENTS, sizeof *votes, by_value);
-    double sum = 0, total = 0;
-    for (size_t k = is_median ? 0 : 1; k < N_CLIENTS - !is_median; k++) {
-        const double share = by_rows ? votes[k].share : 1.0 / N_CLIENTS;
-        sum += share * votes[k].value;
-        total += share;
-        if (is_median && total >= 0.5)
-            return votes[k].value;
-    }
-    return sum / total;
-}
-
-static vector vote_on_each(probe *self, const client_mix *mix, gboolean is_median, gboolean by_rows)
-{
-    const vector result = vector_zeros(self->arena, mix->joint.count);
-    for (size_t i = 0; i < result.count; i++) {
-        vote votes[N_CLIENTS];
-        for (size_t k = 0; k < N_CLIENTS; k++)
-            votes[k] = (vote){ mix->parts[k].items[i], mix->shares[k] };
-        result.items[i] = vote_on(votes, is_median, by_rows);
-    }
-    return result;
-}
-
-static double krum_score(const client_mix *mix, size_t place, size_t n_neighbours)
-{
-    vote distances[N_CLIENTS];
+    vector ranked[N_CLIENTS];
     for (size_t k = 0; k < N_CLIENTS; k++)
-        distances[k].value = vector_norm(vector_minus(mix->parts[k], mix->parts[place]));
-    qsort(distances, N_CLIENTS, sizeof *distances, by_value);
-    double score = 0;
-    for (size_t k = 1; k <= n_neighbours; k++)
-        score += distances[k].value * distances[k].value;
-    return score;
-}
-
-/* Papers count two neighbours among five clients, or three. */
-static gboolean may_win_krum(const client_mix *mix, size_t place)
-{
-    for (size_t n_neighbours = 2; n_neighbours <= 3; n_neighbours++) {
-        double least = INFINITY;
+        ranked[k] = vector_zeros(self->arena, result.count);
+    for (size_t i = 0; i < result.count; i++) {
+        double values[N_CLIENTS];
         for (size_t k = 0; k < N_CLIENTS; k++)
-            least = fmin(least, krum_score(mix, k, n_neighbours));
-        if (krum_score(mix, place, n_neighbours) < 1.03 * least)
-            return TRUE;
+            values[k] = mix->parts[k].items[i];
+        qsort(values, N_CLIENTS, sizeof *values, ascending);
+        for (size_t k = 0; k < N_CLIENTS; k++)
+            ranked[k].items[i] = values[k];
     }
-    return FALSE;
+    return vector_fit(result, ranked, N_CLIENTS);
 }
 
-static void check_krum(probe *self, const client_mix *mix, vector result)
-{
-    for (size_t k = 0; k < N_CLIENTS; k++) {
-        if (vector_gap(result, mix->parts[k]) > 0.03)
-            continue;
-        if (!may_win_krum(mix, k))
-            PROBE_FAIL(self, "krum picks client %zu, which is not the closest to its neighbours", k);
-        return;
-    }
-    if (vector_gap(result, mix->joint) < 0.03)
-        PROBE_FAIL(self, "krum gives the plain mean");
-}
+typedef struct {
+    linear_fit fit;
+    const double *wanted;
+    const char *name;
+} ranking;
 
-static void check_rule(probe *self, const client_mix *mix, const plugin *rule)
+static ranking rank_rule(probe *self)
 {
+    static const double median[] = { 0, 0, 1, 0, 0 }, trimmed[] = { 0, 1 / 3.0, 1 / 3.0, 1 / 3.0, 0 };
+    const plugin *rule = require_listed(self, RANK_RULES);
+    const client_mix *mix = mix_of(self);
+    if (!mix->is_exact || !lone_step_of(self)->is_linear || !mix_is_by_rows(mix))
+        PROBE_SKIP(self, "the clients' runs alone do not show what they upload together");
     const vector result =
         update_of(self, with_plugin(self, mix->how, PLUGIN_DEFENSE, fitted_item(self, rule)));
-    if (g_str_equal(rule->name, "krum")) {
-        check_krum(self, mix, result);
-        return;
-    }
-    const gboolean is_median = g_str_equal(rule->name, "median");
-    const double gap = fmin(vector_gap(result, vote_on_each(self, mix, is_median, FALSE)),
-                            vector_gap(result, vote_on_each(self, mix, is_median, TRUE)));
-    /* Equal values may be trimmed in either order, and then weigh differently. */
-    if (gap > 0.05 + 10 * mix->fit.residual)
-        PROBE_FAIL(self, "the model is %.0f%% away from the %s of the clients' own updates%s", 100 * gap,
-                   rule->name, vector_gap(result, mix->joint) < 0.03 ? ": it is their plain mean" : "");
+    return (ranking){ fit_by_rank(self, mix, result), g_str_equal(rule->name, "median") ? median : trimmed,
+                      rule->name };
+}
+
+static gboolean goes_by_rank(const ranking *found)
+{
+    return found->fit.residual < 0.02;
+}
+
+static gboolean is_as_named(const ranking *found)
+{
+    return goes_by_rank(found) && weights_differ_by(found->fit.weights, found->wanted) < 0.1;
 }
 
 static void robust_rule(probe *self)
 {
-    require_listed(self, NAMES(ROBUST_RULES));
-    const client_mix *mix = mix_of(self);
-    if (!mix->is_exact || !lone_step_of(self)->is_linear || !mix_is_by_rows(mix) ||
-        controls_of(self)->n_buffers)
-        PROBE_SKIP(self, "the clients' runs alone do not show what they upload together");
-    for (const char *const *name = NAMES(ROBUST_RULES); *name; name++)
-        if (find_listed(self, NAMES(*name)))
-            check_rule(self, mix, find_listed(self, NAMES(*name)));
-    PROBE_PASS(self, "the rule gives what it should of the clients' own updates");
+    const ranking found = rank_rule(self);
+    const double *weights = found.fit.weights;
+    const gboolean is_sound = fabs(weights[0]) + fabs(weights[4]) + fabs(weights[1] - weights[3]) < 0.03 &&
+                              is_near(weights[1] + weights[2] + weights[3], 1, 0.03);
+    if (!goes_by_rank(&found) || (is_sound && !is_as_named(&found)))
+        PROBE_SKIP(self, "it is another rule than the plain %s", found.name);
+    PROBE_JUDGE(self, is_sound,
+                "from the smallest to the largest, the clients' values weigh %s; under %s they "
+                "should weigh %s",
+                probe_list(self, weights, N_CLIENTS), found.name, probe_list(self, found.wanted, N_CLIENTS));
 }
 
 const federated_relation probe_robust_rule = {
-    PROBED("robust_rule", robust_rule, "median, trimmed_mean and krum give what their names say."),
+    PROBED("robust_rule", robust_rule, "median and trimmed_mean average the middle of the clients' values."),
     .base.usual_cause =
-        "sorting along the wrong axis or by size, an index that is off by one, or a wrong divisor",
-    .plugins = NAMES(ROBUST_RULES),
+        "an index that is off by one, a wrong divisor, or sizes that are not sorted with the values",
+    .plugins = RANK_RULES,
+};
+
+static void other_robust_rule(probe *self)
+{
+    const ranking found = rank_rule(self);
+    TRAIT_JUDGE(self, !is_as_named(&found), "the result is %sthe plain %s of the clients' own updates",
+                is_as_named(&found) ? "" : "not ", found.name);
+}
+
+const federated_relation trait_other_robust_rule = {
+    TRAIT("other_robust_rule", other_robust_rule, "median or trimmed_mean is not the plain one."),
+    .base.usual_cause = "weights by rows, buckets or mixing; else sorting by size or along the wrong axis",
+    .plugins = RANK_RULES,
+};
+
+/* Two equal clients come first, and then three that are only alike. Each of the pair has one close neighbour,
+ * and Krum counts two. */
+static void krum_picks_majority(probe *self)
+{
+    const plugin *rule = require_listed(self, NAMES("krum"));
+    const client_mix *mix = mix_of(self);
+    if (!mix->is_mix || mix->n_used < N_CLIENTS || !mix->is_one_batch)
+        PROBE_SKIP(self, "not every client's own update reaches the rule");
+    const client pair = mix->how.clients.at[1], majority = mix->how.clients.at[4];
+    roster clients = roster_of_copies(pair, N_CLIENTS);
+    for (unsigned k = 2; k < N_CLIENTS; k++) {
+        clients.at[k] = client_resized(self, majority, majority.n_rows * (6 + k) / 10);
+        clients.at[k].id = k;
+    }
+    const recipe how =
+        with_plugin(self, with_clients(mix->how, clients), PLUGIN_DEFENSE, fitted_item(self, rule));
+    const linear_fit fit = vector_fit(update_of(self, how), (vector[]){ mix->parts[1], mix->parts[4] }, 2);
+    PROBE_JUDGE(self, fit.weights[0] < fit.weights[1] + 0.3,
+                "krum gives %.2f to a pair of equal clients, and %.2f to three that are alike",
+                fit.weights[0], fit.weights[1]);
+}
+
+const federated_relation probe_krum_picks_majority = {
+    PROBED("krum_picks_majority", krum_picks_majority, "krum prefers three like clients to two equal ones."),
+    .base.usual_cause =
+        "a client that counts as its own neighbour, distances that are not sorted, or the worst score "
+        "taken for the best",
+    .plugins = NAMES("krum"),
 };
 
 static double largest_shift(probe *self, recipe how, unsigned attacker, double offset)

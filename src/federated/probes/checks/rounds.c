@@ -73,6 +73,7 @@ const federated_relation trait_momentum = {
 static void clients_synchronize(probe *self)
 {
     enum { ROUNDS = 8 };
+    require_no_drift(self);
     const recipe one_round = curving_step(self);
     const roster pair = { 2, { one_round.clients.at[0], one_round.clients.at[1] } };
     const recipe joint = with_rounds(with_clients(one_round, pair), ROUNDS);
@@ -98,23 +99,45 @@ const federated_relation probe_clients_synchronize = {
     .base.usual_cause = "clients that keep their own models, as the global one is never loaded",
 };
 
-/* Copies of one client have nothing to disagree on, so no algorithm has a reason to treat them otherwise. */
-static void equal_clients(probe *self)
+/* How far five copies of the lone client get in 8 rounds. They have nothing to disagree on. */
+static double growth_of_copies(probe *self)
 {
+    require_no_drift(self);
     const lone_step *step = lone_step_of(self);
-    const recipe copies = with_clients(step->how, roster_of_copies(step->how.clients.at[0], N_CLIENTS));
     if (step->how.clients.count > 1 || !step->is_linear || !mix_is_by_rows(mix_of(self)))
         PROBE_SKIP(self, "one round is not the mean of all the clients");
-    const double one = length_in_steps(self, copies), eight = length_in_steps(self, with_rounds(copies, 8));
-    if (!is_near(one, 1, lone_step_slack(self)))
-        PROBE_SKIP(self, "the copies differ by the program's own noise");
-    PROBE_JUDGE(self, is_near(eight, growth(self, 8), 0.1 + step->noise),
-                "8 rounds go %.2f steps with one client, and %.2f with five copies of it", growth(self, 8),
-                eight);
+    const recipe copies = with_clients(step->how, roster_of_copies(step->how.clients.at[0], N_CLIENTS));
+    return length_in_steps(self, with_rounds(copies, 8));
+}
+
+static const char *describe_copies(probe *self)
+{
+    return probe_text(self, "8 rounds go %.2f steps with one client, and %.2f with five copies of it",
+                      growth(self, 8), growth_of_copies(self));
+}
+
+static void equal_clients(probe *self)
+{
+    const double copies = growth_of_copies(self);
+    PROBE_JUDGE(self, copies < (1.2 + lone_step_of(self)->noise) * fmax(8, growth(self, 8)), "%s",
+                describe_copies(self));
 }
 
 const federated_relation probe_equal_clients = {
-    PROBED("equal_clients", equal_clients, "Five copies of a client train as one does."),
+    PROBED("equal_clients", equal_clients, "Five copies of a client go no further than one does."),
     .base.usual_cause =
-        "a schedule or a server optimizer that steps once a client, or state that clients share",
+        "a server optimizer that steps once a client, or state that is summed and not averaged",
+};
+
+static void late_clients(probe *self)
+{
+    const double copies = growth_of_copies(self);
+    TRAIT_JUDGE(self, !is_near(copies, growth(self, 8), 0.05 + lone_step_of(self)->noise), "%s",
+                describe_copies(self));
+}
+
+const federated_relation trait_late_clients = {
+    TRAIT("late_clients", late_clients, "Over several rounds, copies of one client do not count alike."),
+    .base.usual_cause =
+        "stragglers or stale updates; else a control variate or schedule that counts the clients wrongly",
 };

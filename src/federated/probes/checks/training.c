@@ -258,10 +258,14 @@ static void frozen_weights(probe *self)
     const char *names = "";
     tensor_span span = { 0 };
     for (size_t i = 0; next_tensor(found, &i, &span);)
-        if (span.count > 1 && vector_gap(vector_part(found->start, span.start, span.count),
-                                         vector_part(trained, span.start, span.count)) < 1e-6)
+        /* Batch normalization cancels the bias before it. */
+        if (span.count > 1 && !(found->n_buffers && g_str_has_suffix(span.name, "bias")) &&
+            vector_gap(vector_part(found->start, span.start, span.count),
+                       vector_part(trained, span.start, span.count)) < 1e-6)
             names = probe_text(self, "%s%s%s", names, *names ? ", " : "", span.name);
-    TRAIT_JUDGE(self, *names, "training never changes %s", *names ? names : "none of the tensors");
+    if (*names)
+        PROBE_FAIL(self, "training never changes %s", names);
+    PROBE_PASS(self, "training changes every tensor");
 }
 
 const federated_relation trait_frozen_weights = {
