@@ -22,6 +22,7 @@ static check *add_check(GPtrArray *checks, run_design *planned)
     added->known_failure = planned->keys[ITEM_KNOWN_FAILURE].text;
     added->base = &planned->base->input;
     added->settings = planned;
+    added->stage = run_design_first_step(planned)->goes_first ? STAGE_CHEAP : STAGE_USUAL;
     added->free_settings = (GDestroyNotify)run_design_free;
     /* Where a difference is expected, less data may rightly show none. */
     if (run_design_is_on_model(planned) && !check_control(added) && !is_probed)

@@ -74,6 +74,7 @@ const controls *controls_of(probe *self)
     found->drifts = 50 * n_drifting > count; /* Fewer are counters. */
     for (size_t i = 0; i < count; i++)
         found->n_trained += found->is_trained[i] |= found->drifts && !found->is_buffer[i];
+    found->rounding = 5e-7 * vector_norm(vector_masked(found->start, found->is_trained)) + 1e-10;
     return self->controls = found;
 }
 
@@ -83,16 +84,24 @@ void require_no_drift(probe *self)
         PROBE_SKIP(self, "the program adds noise or decay of its own");
 }
 
-vector trained_weights(probe *self, recipe how)
+/* In one pass, as models are large and a probe is called many times. `less` may be NULL. */
+static vector trained_weights_less(probe *self, recipe how, const double *less)
 {
     const controls *found = controls_of(self);
     if (controls_ignore_rate(found))
         PROBE_UNCLEAR(self, "the program trains even at rate 0, so its updates cannot be measured");
-    const vector weights = vector_masked(weights_like(self, how, found->start), found->is_trained);
-    if (!vector_is_finite(weights))
+    const vector weights = weights_like(self, how, found->start);
+    for (size_t i = 0; i < weights.count; i++)
+        weights.items[i] = found->is_trained[i] ? weights.items[i] - (less ? less[i] : 0) : 0;
+    if (recipe_run(self, how).diverged && !vector_is_finite(weights))
         PROBE_UNCLEAR(self, "the weights are not finite (clients: %zu, rounds: %u, rate: %g)",
                       how.clients.count, how.rounds, how.rate);
     return weights;
+}
+
+vector trained_weights(probe *self, recipe how)
+{
+    return trained_weights_less(self, how, NULL);
 }
 
 /* A program that drifts does so in the same way at rate 0, whatever its rows hold. */
@@ -107,27 +116,16 @@ static recipe idle_twin(probe *self, recipe how)
 vector update_of(probe *self, recipe how)
 {
     const controls *found = controls_of(self);
-    const vector weights = trained_weights(self, how);
-    if (found->drifts || how.later_seed) {
-        const recipe like = found->drifts ? how : with_later_seed(usual_recipe(self), how.later_seed);
-        return vector_minus(weights, trained_weights(self, idle_twin(self, like)));
-    }
-    return vector_minus(weights, vector_masked(found->start, found->is_trained));
+    if (!found->drifts && !how.later_seed)
+        return trained_weights_less(self, how, found->start.items);
+    const recipe like = found->drifts ? how : with_later_seed(usual_recipe(self), how.later_seed);
+    return trained_weights_less(self, how, trained_weights(self, idle_twin(self, like)).items);
 }
 
 gboolean recipe_trains(probe *self, recipe how)
 {
     snapshot model;
     return !recipe_try(self, how, &model) && !model.diverged && !is_still(self, update_of(self, how));
-}
-
-double rounding_length(probe *self)
-{
-    const controls *found = controls_of(self);
-    double squares = 0;
-    for (size_t i = 0; i < found->start.count; i++)
-        squares += found->is_trained[i] ? found->start.items[i] * found->start.items[i] : 0;
-    return 5e-7 * sqrt(squares) + 1e-10;
 }
 
 gboolean next_tensor(const controls *found, size_t *index, tensor_span *span)

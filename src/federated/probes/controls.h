@@ -17,6 +17,7 @@ typedef struct controls {
     guint8 *is_trained;  /* Neither a buffer nor a counter. */
     size_t n_buffers, n_trained;
     gboolean drifts; /* Rounds change the model even at that rate, by noise or decay. */
+    double rounding;
     json_t *tensors; /* As a snapshot has them. */
 } controls;
 
@@ -41,7 +42,10 @@ vector update_of(probe *self, recipe how);
 gboolean recipe_trains(probe *self, recipe how);
 
 /* The length that rounding in float32 can give to an update. */
-double rounding_length(probe *self);
+static inline double rounding_length(probe *self)
+{
+    return controls_of(self)->rounding;
+}
 
 static inline gboolean is_still(probe *self, vector update)
 {

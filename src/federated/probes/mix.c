@@ -1,13 +1,14 @@
 #include "federated/probes/mix.h"
 
-/* It keeps its id where it can, so that it draws the same random numbers as in the joint run. */
-static recipe alone(probe *self, recipe joint, client holder)
+recipe client_alone(probe *self, recipe joint, client holder)
 {
-    const recipe with_own_id = with_clients(joint, (roster){ 1, { holder } });
     const roster renumbered = lone_recipe_for(self, holder).clients;
-    return renumbered.count == 1 && probe_is_of_own_code(self) && recipe_trains(self, with_own_id)
-               ? with_own_id
-               : with_clients(joint, renumbered);
+    if (renumbered.count > 1 || !probe_is_of_own_code(self) || self->needs_client_zero)
+        return with_clients(joint, renumbered);
+    const recipe with_own_id = with_clients(joint, (roster){ 1, { holder } });
+    snapshot model;
+    self->needs_client_zero = holder.id && recipe_try(self, with_own_id, &model);
+    return recipe_trains(self, with_own_id) ? with_own_id : with_clients(joint, renumbered);
 }
 
 static void find_used(client_mix *mix)
@@ -34,11 +35,11 @@ static const client_mix *measure(probe *self, roster clients, unsigned later_see
     mix->how = with_later_seed(with_clients(step->how, clients), later_seed);
     mix->how.epochs = step->noise > 0.02 ? 8 : 2; /* Epochs average dropout out. */
     mix->how.batch_size = clients.at[N_CLIENTS - 1].n_rows;
-    mix->is_one_batch = step->is_one_step && recipe_trains(self, alone(self, mix->how, clients.at[0]));
+    mix->is_one_batch = step->is_one_step && recipe_trains(self, client_alone(self, mix->how, clients.at[0]));
     if (!mix->is_one_batch)
         mix->how.batch_size = SMALL_BATCH_SIZE;
     for (size_t k = 0; k < N_CLIENTS; k++) {
-        mix->alone[k] = alone(self, mix->how, clients.at[k]);
+        mix->alone[k] = client_alone(self, mix->how, clients.at[k]);
         if (!recipe_trains(self, mix->alone[k]))
             PROBE_SKIP(self, "a client of %zu rows does not train alone", clients.at[k].n_rows);
         mix->parts[k] = update_of(self, mix->alone[k]);

@@ -17,6 +17,9 @@ typedef struct {
     double shares[N_CLIENTS]; /* Of the rows of the clients that were used. */
 } client_mix;
 
+/* The joint run with one client only. It keeps its id where it can, and so its random numbers. */
+recipe client_alone(probe *self, recipe joint, client holder);
+
 const client_mix *mix_of(probe *self);
 
 /* With other rows, ids and seed, but the same sizes in the same order. Weights that follow the clients'

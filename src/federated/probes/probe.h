@@ -20,6 +20,7 @@ struct probe {
 
     /* Results that many steps need, each worked out once a call. */
     size_t row_factor;
+    gboolean needs_client_zero;
     const struct controls *controls;
     const struct lone_step *lone;
     const struct learning *learning;

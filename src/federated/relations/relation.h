@@ -55,6 +55,7 @@ typedef struct {
     /* A relation of the default suite chooses its own runs instead: see probes/probe.h. */
     void (*probe)(probe *self);
     gboolean is_trait;          /* What it finds may be a design or a fault. */
+    gboolean goes_first;        /* It makes the runs that most others need, so that they wait for few. */
     const char *const *plugins; /* Unless NULL, it applies only to a config that lists one of these. */
 
     /* Of a listed relation: a probe that says what in the user's own code may explain a violation. */

@@ -195,6 +195,7 @@ const federated_relation probe_mean_of_parts = {
     .base.usual_cause =
         "a mean that counts clients or batches, sizes that belong to other clients, or a model or "
         "optimizer that clients share. If it is meant, list the trait other_weights",
+    .goes_first = TRUE,
 };
 
 static void other_weights(probe *self)

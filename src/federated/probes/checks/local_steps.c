@@ -209,14 +209,16 @@ static void same_batches(probe *self)
     const vector short_batch = vector_minus(first, step->update);
     if (!step->is_linear || step->noise > 0.02 || vector_norm(short_batch) < 0.5 * vector_norm(step->update))
         PROBE_SKIP(self, "no update shows which rows a batch had");
-    const double by_round = vector_fit(update_of(self, with_rounds(how, 3)), &first, 1).residual;
-    if (by_round < 0.02)
-        PROBE_FAIL(self, "each round has the same batches");
-    /* With momentum the two batches of each epoch weigh differently, so the full one is a part of its own. */
-    const double by_epoch =
-        vector_fit(update_of(self, with_epochs(how, 3)), (vector[]){ first, step->update }, 2).residual;
-    TRAIT_JUDGE(self, by_epoch < 0.02 && two_epochs(self) > 1.2, "each epoch has %s batches",
-                by_epoch < 0.02 ? "the same" : "other");
+    /* With momentum the two batches weigh differently in each epoch, so the full one is a part of its own. */
+    const vector parts[] = { first, step->update };
+    const gboolean by_round = vector_fit(update_of(self, with_rounds(how, 3)), parts, 2).residual < 0.02;
+    if (!by_round && (two_epochs(self) < 1.2 ||
+                      vector_fit(update_of(self, with_epochs(how, 3)), parts, 2).residual >= 0.02))
+        PROBE_PASS(self, "each round and epoch has other batches");
+    if (vector_fit(update_of(self, with_clients(how, roster_shuffled(self, how.clients))), parts, 2)
+            .residual < 0.1)
+        PROBE_SKIP(self, "no update shows which rows a batch had");
+    PROBE_FAIL(self, "each %s has the same batches", by_round ? "round" : "epoch");
 }
 
 const federated_relation trait_same_batches = {

@@ -74,12 +74,13 @@ static void clients_synchronize(probe *self)
 {
     enum { ROUNDS = 8 };
     require_no_drift(self);
+    mix_of(self); /* It shows whether a client can keep its id. */
     const recipe one_round = curving_step(self);
     const roster pair = { 2, { one_round.clients.at[0], one_round.clients.at[1] } };
     const recipe joint = with_rounds(with_clients(one_round, pair), ROUNDS);
     vector parts[2];
     for (size_t k = 0; k < pair.count; k++) {
-        const recipe alone = with_clients(joint, (roster){ 1, { pair.at[k] } });
+        const recipe alone = client_alone(self, joint, pair.at[k]);
         if (!recipe_trains(self, alone))
             PROBE_SKIP(self, "a small client does not train alone");
         parts[k] = update_of(self, alone);

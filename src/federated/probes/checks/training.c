@@ -79,6 +79,7 @@ const federated_relation probe_learns = {
         "a step in the wrong direction, rows and labels out of step, or training whose result is "
         "dropped",
     .base.control = CONTROL_LEARNS,
+    .goes_first = TRUE,
 };
 
 /* What two more rounds at rate 0 multiply the model by. */
