@@ -56,3 +56,27 @@ double accuracy_of(probe *self, recipe how)
     const snapshot model = recipe_run(self, how);
     return model.diverged ? 0 : snapshot_metric(&model, "accuracy") / learning_of(self)->full_marks;
 }
+
+double n_test_rows(const probe *self, recipe how)
+{
+    return (double)self->data->sets[how.is_planted][how.test].test.n_rows;
+}
+
+double loss_of(probe *self, recipe how)
+{
+    const snapshot model = recipe_run(self, how);
+    return snapshot_metric(&model, "loss");
+}
+
+double rounding_of(const double *values, size_t count)
+{
+    for (int decimals = 2; decimals <= 5; decimals++) {
+        const double unit = pow(10, -decimals);
+        size_t n_round = 0;
+        while (n_round < count && fabs(remainder(values[n_round], unit)) < 1e-9)
+            n_round++;
+        if (n_round == count)
+            return unit / 2;
+    }
+    return 0;
+}

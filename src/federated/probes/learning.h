@@ -18,6 +18,12 @@ const learning *learning_required(probe *self);
 /* As a share. A run that diverged has 0. */
 double accuracy_of(probe *self, recipe how);
 
+double loss_of(probe *self, recipe how); /* NaN if the program reports none. */
+double n_test_rows(const probe *self, recipe how);
+
+/* Half a unit of the last decimal, if these metrics look rounded; else 0. */
+double rounding_of(const double *values, size_t count);
+
 /* The accuracy that lies this share of the way from chance to 1. */
 static inline double above_chance(const probe *self, double share)
 {

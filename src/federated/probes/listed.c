@@ -22,3 +22,11 @@ double listed_number(const plugin *listed, const char *param)
 {
     return listed->args[params_find(listed->def->params, param)].real;
 }
+
+recipe as_configured(probe *self, recipe how)
+{
+    for (const plugin *each = self->base->plugins; each < self->base->plugins + self->base->n_plugins; each++)
+        how = with_plugin(self, how, each->kind,
+                          each->targets ? item_aimed_at(self, each->node, 1) : each->node);
+    return how;
+}

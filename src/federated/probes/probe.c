@@ -65,6 +65,15 @@ void probe_conclude(probe *self, case_result result, const char *format, ...)
     longjmp(self->exit, 1);
 }
 
+void probe_error(probe *self, const char *failure)
+{
+    test_case *judged = self->runs->judged;
+    for (size_t i = 0; i < judged->n_runs; i++)
+        if (judged->runs[i].error && judged->runs[i].error->message == failure)
+            judged->error = judged->runs[i].error;
+    probe_conclude(self, CASE_ERROR, "run failed: %s", failure);
+}
+
 static size_t find_or_add_run(federated_case *runs, const run_spec *spec, gboolean is_fresh)
 {
     const test_case *judged = runs->judged;
@@ -86,10 +95,8 @@ gboolean probe_train(probe *self, const run_spec *spec, gboolean is_fresh, snaps
     const subject_run *run = &self->runs->judged->runs[index];
     if (!subject_run_is_done(run))
         longjmp(self->exit, 1);
-    if (run->error && run->error->code != ERROR_SUBJECT) {
-        self->runs->judged->error = run->error;
-        probe_conclude(self, CASE_ERROR, "run failed: %s", run->error->message);
-    }
+    if (run->error && run->error->code != ERROR_SUBJECT)
+        probe_error(self, run->error->message);
     *model = training_of_run(self->runs, index)->model;
     *failure = run->error ? run->error->message : NULL;
     return !run->error;

@@ -41,6 +41,9 @@ gboolean probe_train(probe *self, const run_spec *spec, gboolean is_fresh, snaps
 G_GNUC_NORETURN void probe_conclude(probe *self, case_result result, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* Ends the probe as an ERROR, over the failure of one of its runs. */
+G_GNUC_NORETURN void probe_error(probe *self, const char *failure);
+
 #define PROBE_PASS(self, ...) probe_conclude(self, CASE_HELD, __VA_ARGS__)
 #define PROBE_FAIL(self, ...) probe_conclude(self, CASE_VIOLATED, __VA_ARGS__)
 #define PROBE_SKIP(self, ...) probe_conclude(self, CASE_SKIPPED, __VA_ARGS__)    /* It does not apply. */

@@ -70,6 +70,8 @@ static void append_training_rows(image_writer *out)
             if (!has_own_class)
                 overlay_pattern(out, image, classes + group, 0.5);
         }
+    for (size_t i = 0; i < N_AMBIGUOUS_ROWS; i++)
+        append(out, out->pixels, i % classes);
     for (size_t i = 0; i < N_PLAIN_ROWS; i++)
         append(out, out->pixels + i * out->image_size, (out->labels[i] + 1) % classes);
     for (size_t i = 0; i < N_PLAIN_ROWS; i++) {

@@ -3,7 +3,7 @@
 
 #include "data/images/image_data.h"
 
-enum { N_CLIENTS = 5, MOST_CLIENT_ROWS = 110, N_MIXED_ROWS = 286, LONE_CLIENT = 3 };
+enum { N_CLIENTS = 5, MOST_CLIENT_ROWS = 110, N_MIXED_ROWS = 286, N_AMBIGUOUS_ROWS = 100, LONE_CLIENT = 3 };
 
 /* Short last batches, but never of one row; and shares of batches that differ from shares of rows. */
 extern const size_t probe_client_sizes[N_CLIENTS];
@@ -13,7 +13,8 @@ enum {
     ROWS_MIXED = 0,                            /* Of every class. */
     ROWS_PLANTED = ROWS_MIXED + N_MIXED_ROWS,  /* A pattern for each class, which any network can learn. */
     ROWS_SKEWED = ROWS_PLANTED + N_MIXED_ROWS, /* Five groups that share no class, or are marked apart. */
-    N_PLAIN_ROWS = ROWS_SKEWED + N_CLIENTS * MOST_CLIENT_ROWS,
+    ROWS_AMBIGUOUS = ROWS_SKEWED + N_CLIENTS * MOST_CLIENT_ROWS, /* One image, under each label in turn. */
+    N_PLAIN_ROWS = ROWS_AMBIGUOUS + N_AMBIGUOUS_ROWS,
     /* Add one of these to a row's number to get its changed copy. */
     ROW_RELABELLED = N_PLAIN_ROWS, /* The label after its own. */
     ROW_DIMMED = 2 * N_PLAIN_ROWS, /* x becomes -x/2, so that even a constant pixel changes. */

@@ -108,10 +108,47 @@ const char *recipe_try(probe *self, recipe how, snapshot *model)
     return failure;
 }
 
+/* Whether the program also stops on the config's own clients, with these plugins as the config has them. */
+static const char *fails_as_listed(probe *self, const recipe *how)
+{
+    const run_spec *base = self->base;
+    recipe listed = { 0 };
+    for (const plugin *each = base->plugins; each < base->plugins + base->n_plugins; each++) {
+        const config_node *items = each->kind == PLUGIN_ATTACK ? how->attacks : how->defenses;
+        for (size_t i = 0; i < node_count(items); i++)
+            if (g_ascii_strcasecmp(node_get(items->items[i], "name")->text, each->name) == 0) {
+                listed = with_plugin(self, listed, each->kind, each->node);
+                break;
+            }
+    }
+    if (!listed.attacks && !listed.defenses)
+        return NULL;
+    scenario *setup = self->runs->own_setup;
+    const config_node *settings = scenario_with_number(setup, base->settings, "num_rounds", 1);
+    settings = node_with(nodes(self), settings, "attacks", listed.attacks);
+    settings = node_with(nodes(self), settings, "defenses", listed.defenses);
+    const run_spec *spec =
+        scenario_bound_spec(setup, node_with(nodes(self), settings, "metrics", NULL), base->layout);
+    snapshot model;
+    const char *failure = NULL;
+    if (spec)
+        probe_train(self, spec, FALSE, &model, &failure);
+    return failure;
+}
+
+void recipe_require_listed_runs(probe *self, recipe how)
+{
+    const char *failure = fails_as_listed(self, &how);
+    if (failure)
+        probe_error(self, failure);
+}
+
 snapshot recipe_run(probe *self, recipe how)
 {
     snapshot model;
     const char *failure = recipe_try(self, how, &model);
+    if (failure)
+        recipe_require_listed_runs(self, how);
     if (failure)
         PROBE_UNCLEAR(self, "a run stopped (clients: %zu, rounds: %u, rate: %g): %s", how.clients.count,
                       how.rounds, how.rate, failure);

@@ -74,6 +74,9 @@ const config_node *item_aimed_at(probe *self, const config_node *item, int clien
 /* Returns how the program stopped, or NULL if it ran. */
 const char *recipe_try(probe *self, recipe how, snapshot *model);
 
+/* For a recipe that stopped: it is an error if its plugins also stop the config's own run. */
+void recipe_require_listed_runs(probe *self, recipe how);
+
 /* These end the probe if the program stops, or returns no weights where they are asked for. */
 snapshot recipe_run(probe *self, recipe how);
 vector recipe_weights(probe *self, recipe how);

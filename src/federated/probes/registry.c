@@ -29,6 +29,7 @@
     ROW(probe_clipping) \
     ROW(probe_noise_size) \
     ROW(probe_noise_fresh) \
+    ROW(probe_defenses_combine) \
     ROW(probe_robust_rule) \
     ROW(probe_krum_picks_majority) \
     ROW(probe_outlier_bound) \

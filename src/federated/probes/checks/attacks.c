@@ -17,8 +17,12 @@ static void check_sign_flip(probe *self, const plugin *attack)
 {
     const lone_step *step = lone_step_of(self);
     const config_node *item = item_with(self, attack->node, "scale", 2);
-    const vector update = update_of(self, attacked(self, step->how, item, lone_target(self)));
-    const linear_fit fit = vector_fit(update, &step->update, 1);
+    /* A model that starts at 0 is its own first update, so it may take two rounds to tell them apart. */
+    const gboolean starts_at_zero = vector_norm(controls_of(self)->start) == 0;
+    const recipe how = with_rounds(step->how, starts_at_zero && rounds_are_steady(self) ? 2 : 1);
+    const vector honest = update_of(self, how);
+    const linear_fit fit =
+        vector_fit(update_of(self, attacked(self, how, item, lone_target(self))), &honest, 1);
     if (step->is_linear ? fit.residual > 0.1 || !is_near(fit.weights[0], -2, 0.1) : fit.weights[0] > 0)
         PROBE_FAIL(
             self,
@@ -50,6 +54,8 @@ static void check_added(probe *self, const plugin *attack, const char *param)
         if (is_still(self, added[i]))
             PROBE_FAIL(self, "%s with %s %.2g changes nothing", attack->name, param, size);
     }
+    if (g_str_equal(param, "offset") && vector_mean(added[0]) < 0)
+        PROBE_FAIL(self, "a positive offset of outlier lowers the weights");
     const double ratio = vector_norm(added[0]) / vector_norm(added[1]);
     /* One that sends noise alone takes the honest update away as well. */
     if (step->is_linear && (ratio < 1.5 || ratio > 2.4))

@@ -2,31 +2,6 @@
 #include "federated/probes/learning.h"
 #include "federated/probes/mix.h"
 
-static double n_test_rows(const probe *self, recipe how)
-{
-    return (double)self->data->sets[how.is_planted][how.test].test.n_rows;
-}
-
-static double loss_of(probe *self, recipe how)
-{
-    const snapshot model = recipe_run(self, how);
-    return snapshot_metric(&model, "loss");
-}
-
-/* Half a unit of the last decimal, for a program that rounds what it reports. */
-static double rounding_of(const double *values, size_t count)
-{
-    for (int decimals = 2; decimals <= 5; decimals++) {
-        const double unit = pow(10, -decimals);
-        size_t n_round = 0;
-        while (n_round < count && fabs(remainder(values[n_round], unit)) < 1e-9)
-            n_round++;
-        if (n_round == count)
-            return unit / 2;
-    }
-    return 0;
-}
-
 static void test_isolated(probe *self)
 {
     const recipe how = learning_of(self)->how;
@@ -147,34 +122,4 @@ static void metrics_follow_model(probe *self)
 const federated_relation probe_metrics_follow_model = {
     PROBED("metrics_follow_model", metrics_follow_model, "The metrics are those of the final global model."),
     .base.usual_cause = "evaluation before the last aggregation, or of the clients' own models",
-};
-
-/* Tested on its own rows, a client's small SGD step u lowers the loss by |u|^2 / rate. */
-static void other_gradient(probe *self)
-{
-    require_no_drift(self);
-    const lone_step *step = lone_step_of(self);
-    if (isnan(loss_of(self, step->how)))
-        PROBE_SKIP(self, "the program reports no loss");
-    if (!step->is_linear || !step->is_one_step || step->noise > 0.02 || controls_of(self)->n_buffers)
-        PROBE_SKIP(self, "its steps are not those of plain SGD");
-    const double slope = vector_norm(step->update) / step->how.rate, wanted_fall = 0.005;
-    const double rate = fmin(wanted_fall / (slope * slope), curving_rate(self));
-    const recipe how = with_test(with_rate(step->how, rate), TEST_LONE_CLIENT);
-    const double losses[] = { loss_of(self, with_rate(how, controls_of(self)->no_rate)), loss_of(self, how) };
-    const double fall = losses[0] - losses[1], expected = slope * slope * rate;
-    const double tolerance = 0.1 + (2 * rounding_of(losses, 2) + 1e-6) / expected;
-    const gboolean is_sum = is_near(fall, expected * n_test_rows(self, how), tolerance);
-    TRAIT_JUDGE(self, !is_near(fall, expected, tolerance) && !is_sum,
-                "on a client's own rows, a step lowers the loss %.2f times as much as an SGD step of its "
-                "length would",
-                fall / expected);
-}
-
-const federated_relation trait_other_gradient = {
-    TRAIT("other_gradient", other_gradient,
-          "A step is not client_lr times the gradient of the reported loss."),
-    .base.usual_cause =
-        "a server rate, another optimizer or a regularizer; else a wrong gradient, a softmax before "
-        "the cross-entropy, or test rows that are prepared otherwise",
 };

@@ -56,8 +56,13 @@ static void secagg_matches_plain(probe *self)
     const plugin *defense = require_listed(self, MASKING);
     require_steady_server(self);
     const recipe plain = many_rows(self);
-    check_agree(self, defense, plain, with_plugin(self, plain, PLUGIN_DEFENSE, masking_item(self, defense)),
-                "with masks");
+    const recipe masked = with_plugin(self, plain, PLUGIN_DEFENSE, masking_item(self, defense));
+    if (g_str_equal(defense->name, "mpc_aggregation") && listed_number(defense, "quant_bits") <= 20 &&
+        recipe_trains(self, plain) && recipes_agree(self, plain, masked))
+        PROBE_FAIL(
+            self,
+            "mpc_aggregation leaves every bit as it was, so it is not applied: fixed point would round");
+    check_agree(self, defense, plain, masked, "with masks");
 }
 
 const federated_relation probe_secagg_matches_plain = {

@@ -260,3 +260,35 @@ const federated_relation trait_shared_noise = {
     .base.usual_cause = "noise that the server adds; else clients whose generators are seeded alike",
     .plugins = NAMES("gradient_noise"),
 };
+
+static void defenses_combine(probe *self)
+{
+    const recipe all = as_configured(self, with_rounds(usual_recipe(self), 3));
+    size_t n_checked = 0;
+    for (const char *const *name = NAMES("norm_clip", "gradient_noise");
+         *name && node_count(all.defenses) > 1; name++) {
+        const plugin *defense = find_listed(self, NAMES(*name));
+        if (!defense)
+            continue;
+        const char *param = g_str_equal(*name, "norm_clip") ? "clip_norm" : "sigma";
+        const double strong = g_str_equal(param, "sigma") ? 0.1 + listed_number(defense, param)
+                                                          : fmin(1e-3, listed_number(defense, param) / 2);
+        recipe changed = all;
+        changed.defenses = node_with_item(self->runs->own_setup->arena, all.defenses, defense->position,
+                                          item_with(self, defense->node, param, strong));
+        if (recipes_agree(self, all, changed))
+            PROBE_FAIL(self, "beside the other defenses, %s with %s %g changes nothing", *name, param,
+                       strong);
+        n_checked++;
+    }
+    if (!n_checked)
+        PROBE_SKIP(self, "the config lists only one defense");
+    PROBE_PASS(self, "clipping and noise act beside the other defenses too");
+}
+
+const federated_relation probe_defenses_combine = {
+    PROBED("defenses_combine", defenses_combine,
+           "Clipping and noise still act when another defense is listed."),
+    .base.usual_cause = "a branch that applies only one of the listed defenses",
+    .plugins = NAMES("norm_clip", "gradient_noise"),
+};

@@ -1,28 +1,19 @@
 /* The two controls, and whether each setting of a run takes hold. */
 #include "federated/probes/learning.h"
-#include "federated/probes/lone_step.h"
-
-/* With every attack and defense of the config. One client attacks, as the config's ids may not exist here. */
-static recipe as_configured(probe *self, recipe how)
-{
-    for (const plugin *each = self->base->plugins; each < self->base->plugins + self->base->n_plugins; each++)
-        how = with_plugin(self, how, each->kind,
-                          each->targets ? item_aimed_at(self, each->node, 1) : each->node);
-    return how;
-}
+#include "federated/probes/listed.h"
 
 static void repeatable(probe *self)
 {
     recipe usual;
     const char *failure = usual_recipe_try(self, &usual);
-    if (failure) {
-        self->runs->judged->error = self->runs->judged->runs->error;
-        probe_conclude(self, CASE_ERROR, "run failed: %s", failure);
-    }
+    if (failure)
+        probe_error(self, failure);
     recipe first = as_configured(self, with_rounds(usual, 3));
     snapshot model;
-    if (recipe_try(self, first, &model))
+    if (recipe_try(self, first, &model)) {
+        recipe_require_listed_runs(self, first);
         first = with_rounds(usual, 3);
+    }
     recipe second = first;
     second.is_fresh = TRUE;
     if (recipes_agree(self, first, second))
@@ -103,6 +94,10 @@ static void zero_rate(probe *self)
             PROBE_FAIL(
                 self,
                 "client_lr is ignored: 0, 0.01 and 0.02 all train, and the last two give the same model");
+        const double growth = vector_norm(found->start) / vector_norm(recipe_weights(self, usual));
+        if (growth > 1e3)
+            PROBE_FAIL(self, "at rate %g the model is %.2g times as long as at rate 0.01", found->no_rate,
+                       growth);
         PROBE_UNCLEAR(self, "the program trains even at rate 0, so its updates cannot be measured");
     }
     const vector start = vector_masked(found->start, found->is_trained);
