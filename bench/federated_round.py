@@ -3,7 +3,7 @@
     python bench/federated_round.py tests/federated/rounds/3 [--seed N]
 
 Each fault is run with nothing declared, and then with the traits of its correct twin listed as intended.
-Only a round's first score says how Instar does on faults that it has not seen; docs/federated-suite.md has it.
+Only a round's first score says how Instar does on unseen faults; docs/federated-suite.md has it.
 """
 
 from __future__ import annotations

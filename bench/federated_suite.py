@@ -29,7 +29,9 @@ def main(script: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "timed.yaml")
         options = (str(config), "-j1", "-o", folder)
-        config.write_text(json.dumps({**shared, "framework": "command", "command": [sys.executable, *arguments]}))
+        config.write_text(
+            json.dumps({**shared, "framework": "command", "command": [sys.executable, *arguments]})
+        )
         cold_run = seconds_of(instar, "run", *options)
         config.write_text(json.dumps({**shared, "framework": "python", "script": arguments}))
         suite = seconds_of(instar, "metamorphic", *options)

@@ -22,12 +22,17 @@ static gboolean step_breaks_rule(probe *self, const rule_series *series, recipe 
 }
 
 /* Too high a rate can rightly overshoot. */
+static recipe in_smaller_steps(recipe how)
+{
+    return with_epochs(with_rate(how, how.rate / 4), 4 * how.epochs);
+}
+
 static gboolean step_always_breaks(probe *self, const rule_series *series, recipe from, recipe to)
 {
     for (unsigned seed = 0; seed < N_SEEDS; seed++)
         if (!step_breaks_rule(self, series, with_later_seed(from, seed), with_later_seed(to, seed)))
             return FALSE;
-    return step_breaks_rule(self, series, with_rate(from, from.rate / 10), with_rate(to, to.rate / 10));
+    return step_breaks_rule(self, series, in_smaller_steps(from), in_smaller_steps(to));
 }
 
 G_GNUC_NORETURN static void judge(probe *self, const sweep *plan)
@@ -64,6 +69,10 @@ static void clients_scale(probe *self)
     const recipe how = learning_required(self)->how;
     recipe fewer = how;
     fewer.clients.count = 3;
+    for (size_t k = 0; k < fewer.clients.count; k++) { /* The largest, so that there is accuracy to lose. */
+        fewer.clients.at[k] = how.clients.at[k + 2];
+        fewer.clients.at[k].id = k;
+    }
     snapshot model;
     if (recipe_try(self, fewer, &model))
         PROBE_SKIP(self, "the program needs more than three clients");

@@ -1,8 +1,7 @@
 """Unusual but correct NumPy programs."""
 
-import numpy as np
-
 import common
+import numpy as np
 from common import Federation
 
 

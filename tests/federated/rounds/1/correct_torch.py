@@ -1,10 +1,9 @@
 """Unusual but correct PyTorch programs."""
 
-import torch
-from torch import nn
-
 import common
+import torch
 from common_torch import TorchFederation
+from torch import nn
 
 
 class FrozenHead(TorchFederation):

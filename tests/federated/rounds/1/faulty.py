@@ -1,8 +1,7 @@
 """NumPy programs with one bug each, and their twins without it."""
 
-import numpy as np
-
 import common
+import numpy as np
 from common import Federation
 
 

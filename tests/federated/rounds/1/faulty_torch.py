@@ -1,9 +1,8 @@
 """PyTorch programs with one bug each, and their twins without it."""
 
 import torch
-from torch import nn
-
 from common_torch import TorchFederation
+from torch import nn
 
 
 class ClientsTrainInSequence(TorchFederation):

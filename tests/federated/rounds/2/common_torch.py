@@ -1,10 +1,9 @@
 """Shared parts of the PyTorch programs."""
 
+import common
 import torch
 from torch import nn
 from torch.nn import functional as F
-
-import common
 
 
 def tensors(part):

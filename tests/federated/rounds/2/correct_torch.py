@@ -2,12 +2,11 @@
 
 import copy
 
+import common
+import common_torch as ct
 import torch
 from torch import nn
 from torch.nn import functional as F
-
-import common
-import common_torch as ct
 
 
 def frozen_head(spec):

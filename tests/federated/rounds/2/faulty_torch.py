@@ -1,11 +1,10 @@
 """PyTorch programs with one bug each, and their fixed twins."""
 
+import common
+import common_torch as ct
 import torch
 from torch import nn
 from torch.nn import functional as F
-
-import common
-import common_torch as ct
 
 
 def _prox_anchor_aliased(spec, bug):

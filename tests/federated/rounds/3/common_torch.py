@@ -1,10 +1,9 @@
 """The federated simulation with a PyTorch model."""
 
+import common
 import numpy as np
 import torch
 from torch import nn
-
-import common
 
 
 class TorchFederation(common.Federation):

@@ -1,8 +1,7 @@
 """Unusual but correct federated programs."""
 
-import numpy as np
-
 import common
+import numpy as np
 
 
 class FedNova(common.Federation):

@@ -1,9 +1,8 @@
 """Unusual but correct federated programs in PyTorch."""
 
+import common_torch
 import torch
 from torch import nn
-
-import common_torch
 
 
 class SharpnessAware(common_torch.TorchFederation):

@@ -1,8 +1,7 @@
 """Federated programs with one bug each, and their fixed twins."""
 
-import numpy as np
-
 import common
+import numpy as np
 
 
 class WeightedByBatches(common.Federation):

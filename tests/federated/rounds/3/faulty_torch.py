@@ -1,9 +1,8 @@
 """PyTorch federated programs with one bug each, and their fixed twins."""
 
+import common_torch
 import torch
 from torch import nn
-
-import common_torch
 
 
 class MomentumCrossesClients(common_torch.TorchFederation):
