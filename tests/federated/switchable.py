@@ -160,8 +160,6 @@ class Federation:
         step = self.aggregate(np.array(updates), np.array([len(y) for _, _, y in cohort], float))
         if self.on("step_per_client") and self.round:
             step = step * len(cohort)
-        if self.on("more_clients_harm") and len(cohort) == 5 and self.round == 7:
-            return -model
         if self.on("collapses") and self.round > 10:
             return 0 * model
         if self.on("signs_only"):
@@ -177,6 +175,8 @@ class Federation:
         accuracy = np.mean(
             [right[k : k + 64].mean() for k in range(0, len(y), 64)] if self.on("batch_means") else right
         )
+        if self.on("more_clients_harm"):
+            accuracy = 0.9 if len(self.clients) < 5 else 0.5
         loss = -np.log(softmax(logits)[np.arange(len(y)), y] + 1e-300).mean()
         return {"accuracy": accuracy * (100 if self.on("percent") else 1), "loss": loss}
 

@@ -85,7 +85,7 @@ static void client_memory(probe *self)
     require_no_drift(self);
     if (!recipe_trains(self, pooled(self, curving_step(self))) || split_gap(self, 1) > 2e-3)
         PROBE_SKIP(self, "one round on pooled rows already differs, as with dropout, buffers or sampling");
-    TRAIT_JUDGE(self, split_gap(self, 3) > 0.02,
+    TRAIT_JUDGE(self, split_gap(self, 3) > 0.01,
                 "in one round, five clients equal one with all their rows; in three they differ by %.2g",
                 split_gap(self, 3));
 }
