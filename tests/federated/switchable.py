@@ -129,7 +129,8 @@ class Federation:
         sizes = {"unweighted": sizes**0, "square_root": sizes**0.5, "sizes_sorted": np.sort(sizes)}.get(
             self.params.get("switch"), sizes
         )
-        parts = updates * (sizes / sizes.sum())[:, None, None]
+        total = sum(len(y) for _, _, y in self.clients) if self.on("sample_not_rescaled") else sizes.sum()
+        parts = updates * (sizes / total)[:, None, None]
         if "secure_aggregation" in self.defenses:
             return self.masked_sum(parts, self.defenses["secure_aggregation"])
         mean = parts.sum(axis=0)
@@ -140,7 +141,7 @@ class Federation:
     def cohort(self):
         if self.on("last_left_out"):
             return self.clients[:-1] or self.clients
-        if self.on("sampled"):
+        if self.on("sampled") or self.on("sample_not_rescaled"):
             return [
                 self.clients[k] for k in self.stream("cohort", self.round).permutation(len(self.clients))[:3]
             ]
@@ -178,6 +179,8 @@ class Federation:
         if self.on("more_clients_harm"):
             accuracy = 0.9 if len(self.clients) < 5 else 0.5
         loss = -np.log(softmax(logits)[np.arange(len(y)), y] + 1e-300).mean()
+        if self.on("metrics_renamed"):
+            return {"test_acc": accuracy}
         return {"accuracy": accuracy * (100 if self.on("percent") else 1), "loss": loss}
 
     def run(self):

@@ -35,6 +35,7 @@ FAULTS = [
         {},
     ),
     ("bias_of_last", "mean_of_parts", "in bias, the clients weigh 0.00, 0.00, 0.00, 0.00, 1.00", {}),
+    ("sample_not_rescaled", "mean_of_parts", "They add up to 0.", {"testing": {"traits": ["other_weights"]}}),
     ("last_left_out", "every_client_counts", "client 4 of", {}),
     ("sizes_sorted", "client_order", "when they come in reverse", {}),
     ("never_loads", "clients_synchronize", "reach alone", {}),
@@ -233,3 +234,12 @@ def test_the_simulator_passes_and_has_no_trait(instar_release, model):
 def test_the_report_does_not_depend_on_the_number_of_jobs(instar_tsan):
     one, three = (instar_tsan.config("metamorphic", config(), jobs, code=0) for jobs in ("-j1", "-j3"))
     assert one.outcomes == three.outcomes
+
+
+def test_a_program_without_an_accuracy_is_told_what_was_left_out(instar_release):
+    result = instar_release.config("metamorphic", config("metrics_renamed"), code=0)
+    assert [each["code"] for each in by_relation(result)["learns"]["warnings"]] == ["no_accuracy"]
+
+
+def test_a_key_of_testing_at_the_top_is_sent_there(instar):
+    assert "'traits' belongs under 'testing'" in instar.config("metamorphic", config(traits=[]), code=2).err

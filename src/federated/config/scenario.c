@@ -42,6 +42,9 @@ static gboolean check_keys(const config_node *map, const char *const *further, c
                            GError **error)
 {
     g_autofree const char **known = params_names(run_keys, further);
+    for (const char *const *key = NAMES("metamorphic", "traits", "extra", "skip"); *key; key++)
+        if (node_get(map, *key))
+            return FAIL_AT(node_get(map, *key), error, "'%s' belongs under 'testing'", *key);
     param_value name;
     if (!node_check_keys(map, known, what, error) ||
         (node_get(map, "name") && !param_parse(&name_key, node_get(map, "name"), &name, error)))

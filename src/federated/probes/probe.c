@@ -65,13 +65,13 @@ void probe_conclude(probe *self, case_result result, const char *format, ...)
     longjmp(self->exit, 1);
 }
 
-void probe_error(probe *self, const char *failure)
+void probe_error(probe *self, const char *failure, const char *advice)
 {
     test_case *judged = self->runs->judged;
     for (size_t i = 0; i < judged->n_runs; i++)
         if (judged->runs[i].error && judged->runs[i].error->message == failure)
             judged->error = judged->runs[i].error;
-    probe_conclude(self, CASE_ERROR, "run failed: %s", failure);
+    probe_conclude(self, CASE_ERROR, "run failed: %s%s", failure, advice);
 }
 
 static size_t find_or_add_run(federated_case *runs, const run_spec *spec, gboolean is_fresh)
@@ -96,7 +96,7 @@ gboolean probe_train(probe *self, const run_spec *spec, gboolean is_fresh, snaps
     if (!subject_run_is_done(run))
         longjmp(self->exit, 1);
     if (run->error && run->error->code != ERROR_SUBJECT)
-        probe_error(self, run->error->message);
+        probe_error(self, run->error->message, "");
     *model = training_of_run(self->runs, index)->model;
     *failure = run->error ? run->error->message : NULL;
     return !run->error;

@@ -42,7 +42,7 @@ G_GNUC_NORETURN void probe_conclude(probe *self, case_result result, const char 
     G_GNUC_PRINTF(3, 4);
 
 /* Ends the probe as an ERROR, over the failure of one of its runs. */
-G_GNUC_NORETURN void probe_error(probe *self, const char *failure);
+G_GNUC_NORETURN void probe_error(probe *self, const char *failure, const char *advice);
 
 #define PROBE_PASS(self, ...) probe_conclude(self, CASE_HELD, __VA_ARGS__)
 #define PROBE_FAIL(self, ...) probe_conclude(self, CASE_VIOLATED, __VA_ARGS__)

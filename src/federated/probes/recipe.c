@@ -140,7 +140,8 @@ void recipe_require_listed_runs(probe *self, recipe how)
 {
     const char *failure = fails_as_listed(self, &how);
     if (failure)
-        probe_error(self, failure);
+        probe_error(self, failure,
+                    "\nAttacks and defenses are passed on as written, with no defaults filled in.");
 }
 
 snapshot recipe_run(probe *self, recipe how)

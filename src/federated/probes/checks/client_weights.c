@@ -175,10 +175,20 @@ static weighing weigh(probe *self)
                                       "no mix of the single clients' updates comes closer to the joint one "
                                       "than %.0f%% of its length",
                                       100 * mix->fit.residual) };
+    const char *account = describe(self, name_first_tensor(self, mix), mix->fit.weights, mix);
     const weights_kind kind = judge_mix(self, mix);
-    return (weighing){ kind == WEIGHTS_WRONG && probe_intends(self, "other_weights") ? WEIGHTS_BY_DESIGN
-                                                                                     : kind,
-                       describe(self, name_first_tensor(self, mix), mix->fit.weights, mix) };
+    if (kind != WEIGHTS_WRONG)
+        return (weighing){ kind, account };
+    const double sum = sum_of(mix->fit.weights);
+    if (!is_near(sum, 1, mix_tolerance(mix)))
+        account = probe_text(
+            self, "%s\nThey add up to %.2f: is the divisor the rows of those that take part?", account, sum);
+    if (mix->n_used < N_CLIENTS || are_mixed_up(mix))
+        return (weighing){ kind, account };
+    return probe_intends(self, "other_weights")
+               ? (weighing){ WEIGHTS_BY_DESIGN, account }
+               : (weighing){ kind, probe_text(self, "%s\nIf that is meant, list the trait other_weights.",
+                                              account) };
 }
 
 static void mean_of_parts(probe *self)
@@ -194,7 +204,7 @@ const federated_relation probe_mean_of_parts = {
     PROBED("mean_of_parts", mean_of_parts, "The joint update is the mean, by rows, of each client's alone."),
     .base.usual_cause =
         "a mean that counts clients or batches, sizes that belong to other clients, or a model or "
-        "optimizer that clients share. If it is meant, list the trait other_weights",
+        "optimizer that clients share",
     .goes_first = TRUE,
 };
 
@@ -218,7 +228,9 @@ static void other_aggregation(probe *self)
 {
     require_property(self, PROPERTY_SPLIT_FREE);
     const weighing found = weigh(self);
-    TRAIT_JUDGE(self, found.kind == WEIGHTS_UNKNOWN, "%s", found.account);
+    if (found.kind == WEIGHTS_UNKNOWN)
+        PROBE_FAIL(self, "%s", found.account);
+    PROBE_PASS(self, "the joint update is a mix of the single ones");
 }
 
 const federated_relation trait_other_aggregation = {

@@ -141,8 +141,9 @@ const federated_relation trait_scaled_by_batch = {
 static void nonlinear_step(probe *self)
 {
     const lone_step *step = lone_step_of(self);
-    TRAIT_JUDGE(self, !step->is_linear, "ten times the rate gives ten times the step, off by %.2g",
-                step->rounding);
+    TRAIT_JUDGE(self, !step->is_linear,
+                "at ten times the rate, the step is %.0f%% away from ten times the step",
+                100 * step->rounding);
 }
 
 const federated_relation trait_nonlinear_step = {

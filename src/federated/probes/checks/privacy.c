@@ -101,10 +101,12 @@ static void clipping(probe *self)
     const plugin *clip = find_listed(self, NAMES("norm_clip")),
                  *noise = find_listed(self, NAMES("gradient_noise"));
     /* A program may take gradient_noise to be noise alone, unless the config gives a bound. */
-    if (noise && !node_get(node_get(noise->node, "params"), "clip_norm") && probe_is_of_own_code(self))
-        noise = NULL;
+    if (noise && !node_get(node_get(noise->node, "params"), "clip_norm")) {
+        const clip_trial trial = start_trial(self, noise);
+        noise = ignores_bound(self, &trial) ? NULL : noise;
+    }
     if (!clip && !noise)
-        PROBE_SKIP(self, "the config lists neither norm_clip nor gradient_noise with a clip_norm");
+        PROBE_SKIP(self, "the config gives no clip_norm, and the program does not clip");
     if (clip)
         check_clipping(self, clip);
     if (noise)

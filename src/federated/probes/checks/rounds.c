@@ -78,6 +78,9 @@ static void clients_synchronize(probe *self)
     const recipe one_round = curving_step(self);
     const roster pair = { 2, { one_round.clients.at[0], one_round.clients.at[1] } };
     const recipe joint = with_rounds(with_clients(one_round, pair), ROUNDS);
+    snapshot model;
+    if (recipe_try(self, joint, &model))
+        PROBE_SKIP(self, "the program needs more than two clients");
     vector parts[2];
     for (size_t k = 0; k < pair.count; k++) {
         const recipe alone = client_alone(self, joint, pair.at[k]);

@@ -7,7 +7,7 @@ static void repeatable(probe *self)
     recipe usual;
     const char *failure = usual_recipe_try(self, &usual);
     if (failure)
-        probe_error(self, failure);
+        probe_error(self, failure, "");
     recipe first = as_configured(self, with_rounds(usual, 3));
     snapshot model;
     if (recipe_try(self, first, &model)) {
@@ -47,6 +47,10 @@ static void learns(probe *self)
             "its accuracy stays near chance (%.2f): %.2f at best, over several rates, up to 30 rounds, "
             "and classes made easy",
             self->data->chance, found->accuracy);
+    if (isnan(found->accuracy))
+        outcome_warn(
+            test_case_account(self->runs->judged), "no_accuracy",
+            "\"final\" has no \"accuracy\", so evaluation and the direction of training were not checked");
     if (!has_weights)
         PROBE_SKIP(self, "it returns no \"weights\", and its own metrics are no evidence");
     const recipe tried = found->has_learned ? found->how : how;
