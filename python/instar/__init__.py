@@ -1,1 +1,29 @@
-"""Instar, a metamorphic tester for machine-learning code. Every worker imports this, so keep it light."""
+"""Instar, a metamorphic tester for machine-learning code.
+
+Every worker imports this, so each name's module is loaded only when the name is used.
+"""
+
+import importlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from instar.api.configs import run as run
+    from instar.api.result import Outcome as Outcome
+    from instar.api.result import Result as Result
+
+_MODULES = {
+    "Outcome": "result",
+    "Result": "result",
+    "run": "configs",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'instar' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"instar.api.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_MODULES]

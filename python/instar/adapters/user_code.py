@@ -14,13 +14,19 @@ from typing import Any
 
 from instar.worker.failures import PACKAGE_FOLDER, Mistake
 
+CONFIG_FOLDER = os.getcwd()  # Code that was loaded earlier may have moved to another.
 
-def import_file(path: str) -> ModuleType:
-    path = os.path.expanduser(path)
+
+def find_file(name: str) -> str:
+    return os.path.abspath(os.path.join(CONFIG_FOLDER, os.path.expanduser(name)))
+
+
+def import_file(name: str) -> ModuleType:
+    path = find_file(name)
     spec = importlib.util.spec_from_file_location(os.path.splitext(os.path.basename(path))[0], path)
     if not os.path.isfile(path) or not spec or not spec.loader:
-        raise Mistake(f"there is no Python file '{path}' in {os.getcwd()}")
-    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+        raise Mistake(f"there is no Python file '{os.path.expanduser(name)}' in {CONFIG_FOLDER}")
+    sys.path.insert(0, os.path.dirname(path))
     module = importlib.util.module_from_spec(spec)
     sys.modules.setdefault(spec.name, module)  # Pickle and dataclasses look for it there.
     spec.loader.exec_module(module)

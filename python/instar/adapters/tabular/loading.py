@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from instar.adapters.tabular.task import all_integers
-from instar.adapters.user_code import check_params, find_member, import_file
+from instar.adapters.user_code import check_params, find_file, find_member, import_file
 from instar.worker.failures import Mistake, install_advice, summary
 
 FRAMEWORKS = ("sklearn", "xgboost", "lightgbm", "catboost", "imblearn")
@@ -50,7 +50,7 @@ class Maker:
     def __init__(self, kind: str, name: str, params: dict[str, Any], seed: int) -> None:
         self.name, self.is_own_file = name, kind == "python"
         where, _, member = name.rpartition(":" if self.is_own_file else ".")
-        self.file = where if self.is_own_file else ""
+        self.file = find_file(where) if self.is_own_file else ""
         self.module = import_file(where) if self.is_own_file else import_named(where)
         self.target = find_member(self.module, member, where)
         self.is_model = hasattr(self.target, "fit") and not inspect.isclass(self.target)

@@ -1,0 +1,1 @@
+"""The caller's side of the Python API. It writes a config, starts the program and reads its report."""
