@@ -8,12 +8,22 @@ import importlib
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from instar.api.configs import run as run
+    from instar.api.federated import check_federated as check_federated
+    from instar.api.models import check as check
+    from instar.api.pytest_cases import parametrize as parametrize
     from instar.api.result import Outcome as Outcome
     from instar.api.result import Result as Result
+    from instar.api.rules import invariant as invariant
+    from instar.api.rules import monotonic as monotonic
 
 _MODULES = {
     "Outcome": "result",
     "Result": "result",
+    "check": "models",
+    "check_federated": "federated",
+    "invariant": "rules",
+    "monotonic": "rules",
+    "parametrize": "pytest_cases",
     "run": "configs",
 }
 __all__ = list(_MODULES)

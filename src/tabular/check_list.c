@@ -218,6 +218,18 @@ static gboolean is_default_relation(const builder *b, const tabular_relation *re
            !(relation->base.needs & ~b->capabilities & ~SUBJECT_TAKES_TEXT_LABELS);
 }
 
+/* Such an item of `extra` takes the place of the default one, which would still fail. */
+static gboolean is_known_failure(const builder *b, const tabular_relation *relation)
+{
+    const GArray *listed = b->settings->testing.listed;
+    for (guint i = 0; i < listed->len; i++) {
+        const listed_relation *item = &g_array_index(listed, listed_relation, i);
+        if (item->known_failure && item->steps->len == 1 && item->steps->pdata[0] == relation)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void add_defaults(builder *b)
 {
     const tabular_settings *settings = b->settings;
@@ -226,7 +238,7 @@ static void add_defaults(builder *b)
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     for (const tabular_relation *const *each = all_tabular_relations; *each; each++) {
         const gboolean demanded = g_ptr_array_find(settings->testing.required, *each, NULL);
-        if (!demanded && !is_default_relation(b, *each, has_patterns))
+        if (is_known_failure(b, *each) || (!demanded && !is_default_relation(b, *each, has_patterns)))
             continue;
         g_ptr_array_set_size(steps, 0);
         g_ptr_array_add(steps, (void *)*each);

@@ -25,18 +25,24 @@ def as_list(value: Any) -> list[Any]:
     return [value] if isinstance(value, (str, Mapping)) or not hasattr(value, "__iter__") else list(value)
 
 
+def refuse_unknown(options: Mapping[str, Any], further: Sequence[str] = ()) -> None:
+    known = sorted([*OPTIONS, *further])
+    for name in options:
+        if name not in known:
+            raise ValueError(f"there is no option '{name}'; choose from {', '.join(known)}")
+
+
 def flags_for(options: Mapping[str, Any]) -> list[str]:
     """For all of OPTIONS but `output`."""
     given = {name: value for name, value in options.items() if value is not None}
-    for name in given:
-        if name not in OPTIONS:
-            raise ValueError(f"there is no option '{name}'; choose from {', '.join(OPTIONS)}")
-    if "only" in given and not as_list(given["only"]):
+    refuse_unknown(given)
+    given.update({name: as_list(given[name]) for name in LIST_FLAGS if name in given})
+    if given.get("only") == []:
         raise ValueError("only is empty, so nothing would be checked")
-    flags = [f"--{name}={each}" for name in ("only", "skip") for each in as_list(given.get(name))]
+    flags = [f"--{name}={each}" for name in ("only", "skip") for each in given.get(name, [])]
     flags += [f"--{name}={given[name]}" for name in VALUE_FLAGS if name in given]
     if "traits" in given:
-        flags += ["--traits", ",".join(map(str, as_list(given["traits"])))]
+        flags += ["--traits", ",".join(map(str, given["traits"]))]
     return flags + ["--strict"] * bool(given.get("strict"))
 
 

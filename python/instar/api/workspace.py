@@ -7,14 +7,17 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Protocol, Union, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, Union, runtime_checkable
 
 from instar.api.process import BAD_INPUT, as_list, call_program, flags_for
 from instar.api.result import Result, read_result
 
-PLANNED_CHECK = re.compile(r"^  (\S.*?)  +\d+ (?:case|run)s?\b(.*)$", re.M)
+if TYPE_CHECKING:
+    from instar.api.tables import Table
+
+PLANNED_CHECK = re.compile(r"^  (\S.*?)  +\d+ cases?\b(.*)$", re.M)
 
 
 @runtime_checkable
@@ -47,8 +50,7 @@ class Workspace:
     def __init__(self, name: str, **options: Any) -> None:
         self.name, self.flags = name, flags_for(options)
         self.n_shipped = 0
-        # Turns a counterexample's table into what the caller gave.
-        self.restore: Callable[[Any], Any] | None = None
+        self.table: Table | None = None
         self.temporary = None
         if options.get("output") is None:
             self.temporary = tempfile.TemporaryDirectory(prefix="instar-")
@@ -73,12 +75,19 @@ class Workspace:
             raise ValueError(f"output must be a folder that can be written: {error}") from None
         return folder
 
-    def ship(self, thing: Any, layout: Any = None) -> str:
+    def ship(self, thing: Any, layout: Any = None, preload: bool = False) -> str:
         """Saves a class, a function or any other object. Returns "FILE:NAME", for a config."""
         from instar.api.shipping import ship  # A config file's run needs no cloudpickle.
 
         self.n_shipped += 1
-        return ship(thing, self.folder / f"shipped_{self.n_shipped}.py", layout)
+        return ship(thing, self.folder / f"shipped_{self.n_shipped}.py", layout, preload)
+
+    def column_text(self, column: Any) -> str:
+        """What a config calls one of the caller's columns."""
+        return (self.table.names if self.table else {}).get(column, str(column))
+
+    def label_text(self, label: Any) -> str:
+        return (self.table.target.texts if self.table and self.table.target else {}).get(label, str(label))
 
     def items(self, relations: Iterable[Item] | Item | None) -> list[Any]:
         """For a list of relations in a config."""
@@ -128,4 +137,5 @@ class Workspace:
         _, found, report = out.rpartition("\nReport: ")
         if not found or code not in (0, 1, 3):
             raise RuntimeError(f"Instar ended with code {code} and no report: {complaint}")
-        return read_result(code, out, Path(report.rstrip("\n")), self.temporary is None, self.restore)
+        restore = self.table.restore if self.table else None
+        return read_result(code, out, Path(report.rstrip("\n")), self.temporary is None, restore)

@@ -46,7 +46,11 @@ def print_traceback(error: BaseException) -> None:
     theirs = [
         frame for frame in frames if not frame.filename.startswith((PACKAGE_FOLDER + os.sep, "<frozen"))
     ]
-    lines = traceback.format_list(theirs[-3:]) + traceback.format_exception_only(type(error), error)
+    # The user's own last line says more than a third one from inside a library.
+    libraries = ("site-packages", "dist-packages", os.path.dirname(os.__file__))
+    own = [frame for frame in theirs if not any(place in frame.filename for place in libraries)]
+    shown = theirs[-3:] if not own or own[-1] in theirs[-2:] else [*own[-2:], theirs[-1]]
+    lines = traceback.format_list(shown) + traceback.format_exception_only(type(error), error)
     print("".join(lines), file=sys.__stderr__)
 
 

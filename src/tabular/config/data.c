@@ -120,8 +120,10 @@ gboolean tabular_data_read(tabular_settings *settings, const param_value *values
         !read_texts(values[KEY_NOMINAL].node, "nominal", &nominal, error) ||
         !read_texts(values[KEY_MISSING].node, "missing", &missing, error))
         return FALSE;
-    table_options how = { .unlabelled = settings->task == TASK_TRANSFORM && !values[KEY_LABEL].set,
-                          .label = values[KEY_LABEL].text,
+    const char *label = values[KEY_LABEL].text;
+    const gboolean has_none = subject_is_trained(settings->spec) && label && !*label;
+    table_options how = { .unlabelled = has_none || (settings->task == TASK_TRANSFORM && !label),
+                          .label = has_none ? NULL : label,
                           .ignore = (const char *const *)ignore,
                           .nominal = (const char *const *)nominal,
                           .missing = (const char *const *)missing,

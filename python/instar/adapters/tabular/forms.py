@@ -23,8 +23,11 @@ class Form:
     frame: bool
     filled: bool  # Whether Instar has to fill in missing numbers first.
     typed: str = ""  # A frame with "dates" and integers as such, or also with "categories".
+    as_given: bool = False  # As the caller of the Python API has them; see layout.py.
 
     def __str__(self) -> str:
+        if self.as_given:
+            return "X as it is" + (", but no missing numbers" if self.filled else "")
         container = "a DataFrame" if self.frame else "an array" if np else "lists"
         container += f" with dtypes for {self.typed}" if self.typed else ""
         return f"{container}, categories as {self.nominal}" + (", no missing numbers" if self.filled else "")
@@ -161,6 +164,8 @@ def with_new_values(task: Task) -> Task:
 def remark_on_fallback(taken: Form, refusals: dict[Form, str]) -> str:
     """For the report, when the learner gets categories otherwise than it was first offered them."""
     causes = [cause for form, cause in refusals.items() if form.nominal != taken.nominal]
+    if refused := [cause for form, cause in refusals.items() if form.as_given and not taken.as_given]:
+        return f"The subject got {taken}, since it raised this on X as it is: {refused[0]}"
     if taken.typed:
         return f"The subject refused plain columns, so it got a DataFrame with dtypes for {taken.typed}."
     if not causes:
@@ -197,7 +202,9 @@ def sample_task(source: Task, form: Form) -> Task:
     # Values such as "1" would let a learner that needs numbers pass, and crash once they are renamed.
     columns = [
         Column(column.name, column.kind, tuple(f"v{value}" for value in column.values))
-        if column.nominal and all(value.lstrip("+-").replace(".", "").isdigit() for value in column.values)
+        if column.nominal
+        and not form.as_given
+        and all(value.lstrip("+-").replace(".", "").isdigit() for value in column.values)
         else column
         for column in source.columns
     ]

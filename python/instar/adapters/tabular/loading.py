@@ -13,6 +13,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from instar.adapters.tabular.layout import Layout
 from instar.adapters.tabular.task import all_integers
 from instar.adapters.user_code import check_params, find_file, find_member, import_file
 from instar.worker.failures import Mistake, install_advice, summary
@@ -46,6 +47,7 @@ class Maker:
     """Makes models from a class or a function, or by copying an unfitted model."""
 
     is_trained = False
+    layout: Layout | None = None  # Only a model from the Python API has one.
 
     def __init__(self, kind: str, name: str, params: dict[str, Any], seed: int) -> None:
         self.name, self.is_own_file = name, kind == "python"
@@ -53,6 +55,7 @@ class Maker:
         self.file = find_file(where) if self.is_own_file else ""
         self.module = import_file(where) if self.is_own_file else import_named(where)
         self.target = find_member(self.module, member, where)
+        self.layout = vars(self.module).get("__layout__")
         self.is_model = hasattr(self.target, "fit") and not inspect.isclass(self.target)
         if not self.is_model and not callable(self.target):
             raise Mistake(f"{name} is neither a class, a function nor a model")
@@ -129,11 +132,28 @@ class SavedModel(Maker):
             return loader.load(saved)
 
 
+class TrainedObject(SavedModel):
+    """One that a Python file holds, as in "shipped.py:model"."""
+
+    def __init__(self, name: str, seed: int) -> None:
+        where, _, member = name.rpartition(":")
+        module = import_file(where)
+        self.name, self.seed, self.file, self.is_own_file = name, seed, find_file(where), False
+        self.params, self.later_params, self.seeded_settings, self.seeded_target = {}, {}, set(), False
+        self.layout = vars(module).get("__layout__")
+        self.target = find_member(module, member, where)
+        self.example = self.make()
+
+    def make(self) -> Any:
+        return copy.deepcopy(self.target)
+
+
 def make_maker(kind: str, name: str, params: str, seed: str) -> Maker:
     sys.path.insert(0, os.getcwd())
-    return (
-        SavedModel(name, int(seed)) if kind == "trained" else Maker(kind, name, json.loads(params), int(seed))
-    )
+    if kind != "trained":
+        return Maker(kind, name, json.loads(params), int(seed))
+    is_object = name.rpartition(":")[0].endswith(".py") and not os.path.isfile(name)
+    return (TrainedObject if is_object else SavedModel)(name, int(seed))
 
 
 def settings_of(model: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import math
 import random
 import sys
@@ -47,7 +48,7 @@ def seed_globals(seed: int) -> None:
 
 
 def copy_of(rows: Any) -> Any:
-    return [row.copy() for row in rows] if isinstance(rows, list) else rows.copy()
+    return [copy.copy(row) for row in rows] if isinstance(rows, list) else rows.copy()
 
 
 def add_scores(answer: Answer, model: Any, rows: Any) -> None:
@@ -61,7 +62,9 @@ def add_scores(answer: Answer, model: Any, rows: Any) -> None:
         answer.classes = None if classes is None else np.asarray(classes).tolist()
     except Exception as error:  # A relation on labels must not fail for this.
         answer.extras["no scores"] = summary(error)
-    answer.ties = find_ties(model, rows, answer.scores, len(rows))
+    answer.ties = find_ties(
+        model, rows, answer.scores, rows.shape[0] if hasattr(rows, "shape") else len(rows)
+    )
 
 
 def ask(model: Any, kind: str, rows: Any) -> Answer:
@@ -96,6 +99,8 @@ class Run:
     def prepare(self, rows: Rows) -> Any:
         if self.subject.form.nominal == "codes":
             return forms.codes(rows, self.task.columns, self.known_categories)
+        if self.subject.form.as_given and self.subject.maker.layout:
+            return self.subject.maker.layout.prepare(rows, self.task.columns, self.subject.form)
         return forms.prepare(rows, self.task.columns, self.subject.form)
 
     @cached_property
@@ -121,7 +126,10 @@ class Run:
         if subject.kind == REGRESSION or subject.kind == TRANSFORM and task.has_fractions():
             return {index: float(task.classes[index]) for index in set(task.labels)}
         values: Any = task.classes
-        if subject.integers and not self.labels_as_text:
+        given = subject.maker.layout.labels if subject.maker.layout else {}
+        if not self.labels_as_text and all(name in given for name in task.classes):
+            values = [given[name] for name in task.classes]
+        elif subject.integers and not self.labels_as_text:
             values = integer_labels(task.classes)
         if subject.needs_ranks and not subject.maker.is_trained:
             return {
@@ -132,6 +140,11 @@ class Run:
     def target(self) -> Any:
         values = self.label_values
         return forms.vector([values[label] for label in self.task.labels]) if self.task.has_labels() else None
+
+    def target_for(self, rows: Any, target: Any = None) -> Any:
+        """A Series with the rows' index, if the caller of the Python API gave one."""
+        layout, target = self.subject.maker.layout, self.target() if target is None else target
+        return layout.target_for(target, rows) if layout else target
 
     def new_model(self, seed_shift: int = 0) -> Any:
         """Seeding comes before the model is made, and never before predict, where it would hide dropout."""
@@ -151,9 +164,9 @@ class Run:
 
     def fit(self, model: Any, rows: Any = None, target: Any = None) -> Any:
         if not self.subject.maker.is_trained:
-            target = self.target() if target is None else target
-            labels = [] if target is None else [target]
-            model.fit(self.train_rows() if rows is None else rows, *labels, **self.weights_for(model))
+            rows = self.train_rows() if rows is None else rows
+            target = self.target_for(rows, target)
+            model.fit(rows, *([] if target is None else [target]), **self.weights_for(model))
         return model
 
     def fitted(self) -> Any:

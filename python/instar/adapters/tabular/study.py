@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from instar.adapters.tabular import forms, replies
-from instar.adapters.tabular.description import describe_model, task_by_tags
+from instar.adapters.tabular.description import describe_model, library_class, task_by_tags
 from instar.adapters.tabular.loading import Maker, comes_from, settings_of
 from instar.adapters.tabular.pipelines import steps_of
 from instar.adapters.tabular.run import Run, Subject, has_scores
@@ -29,7 +29,7 @@ def imports_pandas(maker: Maker) -> bool:
     return any(str(origin).partition(".")[0] == "pandas" for origin in origins)
 
 
-def candidate_forms(subject: Subject) -> list[forms.Form]:
+def usual_forms(subject: Subject) -> list[forms.Form]:
     maker = subject.maker
     if maker.is_trained:
         return forms.candidates(subject.source, True, frame_first=hasattr(maker.example, "feature_names_in_"))
@@ -39,6 +39,19 @@ def candidate_forms(subject: Subject) -> list[forms.Form]:
         return [forms.Form("codes", frame=False, filled=False)]
     knows_frames = imports_pandas(maker) or comes_from("sklearn", maker.example)
     return forms.candidates(subject.source, maker.is_own_file, frame_first=maker.is_own_file and knows_frames)
+
+
+def candidate_forms(subject: Subject) -> list[forms.Form]:
+    layout, model = subject.maker.layout, subject.maker.example
+    if not layout:
+        return usual_forms(subject)
+    given = [layout.form(filled) for filled in (False, True)[: 1 + forms.has_missing_numbers(subject.source)]]
+    has_parts = any(hasattr(each, "fit") or callable(each) for each in settings_of(model).values())
+    # Another form could hide a crash of the user's code on the user's rows.
+    if subject.maker.is_trained or has_parts or not library_class(model):
+        return given
+    usual = usual_forms(subject)
+    return usual if usual[0].nominal == "codes" else given + usual
 
 
 def first_run(subject: Subject, table: Task, form: forms.Form) -> Run:
@@ -187,7 +200,8 @@ def study(subject: Subject, source: Task, found: str, asked: str, suite: str) ->
     """`found` is empty for the first worker. Later ones are given the "form" of its result."""
     subject.source = source
     subject.seeds_globals = suite == "default"
-    subject.integers = all_integers(source.classes)
+    labels = subject.maker.layout.labels.values() if subject.maker.layout else []
+    subject.integers = all_integers(source.classes) and not any(isinstance(each, str) for each in labels)
     if subject.integers:
         subject.maker.number_class_weights()
     description = {"form": found} if found else study_first(subject, asked)

@@ -43,7 +43,8 @@ def with_new_values(run: Run) -> Answer:
 
 def among_other_calls(run: Run) -> Answer:
     model, rows = run.fitted(), run.test_rows()
-    others = rows[::-1].reset_index(drop=True) if run.subject.form.frame else rows[::-1]
+    others = type(rows)(rows.tocsr()[::-1]) if hasattr(rows, "tocsr") else rows[::-1]
+    others = others.reset_index(drop=True) if hasattr(rows, "iloc") else others
     *_, answer, _ = [run.ask(model, each) for each in (others, rows, rows, others)]
     return answer
 
@@ -110,8 +111,11 @@ def in_new_process(run: Run) -> Answer:
 
 def is_unchanged(given: Any, copy: Any) -> bool:
     if hasattr(given, "equals"):
-        return bool(given.equals(copy) and given.columns.equals(copy.columns))
-    return repr(given.tolist() if np else given) == repr(copy.tolist() if np else copy)
+        return bool(given.equals(copy) and given.axes[-1].equals(copy.axes[-1]))
+    if hasattr(given, "toarray"):
+        given, copy = given.toarray(), copy.toarray()
+    is_array = hasattr(given, "tolist")
+    return repr(given.tolist() if is_array else given) == repr(copy.tolist() if is_array else copy)
 
 
 def watching_inputs(run: Run) -> Answer:
@@ -125,7 +129,8 @@ def watching_inputs(run: Run) -> Answer:
 
     model = run.new_model()
     if not run.subject.maker.is_trained:
-        call(model.fit, "fit", X=run.train_rows(), y=run.target())
+        rows = run.train_rows()
+        call(model.fit, "fit", X=rows, y=run.target_for(rows))
     name = "transform" if run.subject.kind == TRANSFORM else "predict"
     call(getattr(model, name), name, X=run.test_rows())
     answer = run.ask(run.fit(run.new_model()) if run.task.weights else model)
