@@ -20,7 +20,8 @@ class Surroundings(NamedTuple):
 def adopt(thing: Any, namespace: dict[str, Any]) -> None:
     """Gives a class or function that came by value a home, where pickle and a new process can find it."""
     thing.__module__ = namespace["__name__"]
-    if thing.__name__.isidentifier():  # A lambda stays what pickle refuses.
+    # A lambda stays what pickle refuses, and a method such as __getattr__ must not become the module's.
+    if thing.__name__.isidentifier() and not thing.__name__.startswith("__"):
         name = thing.__name__
         while namespace.get(name, thing) is not thing:
             name += "_"

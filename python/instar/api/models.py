@@ -41,6 +41,8 @@ def write_config(
     known = options.get("known_failures") or {}
     if not isinstance(known, Mapping):
         raise ValueError("known_failures must be a dict of a relation's name and the reason")
+    extra = [each for each in as_list(options.get("extra")) if each not in list(known)]
+    extra += [{"relation": relation, "known_failure": reason} for relation, reason in known.items()]
     keys = {**{key: options.get(key) for key in CONFIG_KEYS}, "task": task}
     if trained and y is None:
         keys["label"] = ""
@@ -49,8 +51,7 @@ def write_config(
         **{key: value for key, value in keys.items() if value is not None},
         "subject": {"trained" if trained else "python": workspace.ship(model, table.layout)},
         "testing": {
-            "extra": workspace.items(options.get("extra"))
-            + workspace.items([{"relation": key, "known_failure": why} for key, why in known.items()]),
+            "extra": workspace.items(extra),
             "require": as_list(options.get("require")),
             "thorough": bool(options.get("thorough")),
         },

@@ -113,11 +113,11 @@ class Case:
             raise AssertionError(f"the check as a whole did not pass\n{self.result.text}")
         if not outcome:
             pytest.skip("not for this model")
-        if outcome.status in NO_VERDICT:
+        elif outcome.status in NO_VERDICT:
             pytest.skip(f"{outcome.status}: {outcome.detail.partition(chr(10))[0]}")
-        if outcome.known_failure:
+        elif outcome.known_failure:
             pytest.xfail(outcome.known_failure)
-        if outcome.status == "WARN":
+        elif outcome.status == "WARN":
             print(outcome.text)  # A warning would fail it under `-W error`, which is what strict= is for.
 
 

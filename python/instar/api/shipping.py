@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import linecache
+import marshal
 import os
 import pickle
 import re
@@ -68,6 +69,8 @@ class Packer(cloudpickle.Pickler):
                 self.imports[name] = None
 
     def reducer_override(self, thing: Any) -> Any:
+        if inspect.iscode(thing):  # cloudpickle would drop its file's name, which a traceback needs.
+            return marshal.loads, (marshal.dumps(thing),)
         if inspect.ismodule(thing):
             self.note_imports(thing)
         if not (inspect.isclass(thing) or inspect.isfunction(thing)):

@@ -185,7 +185,7 @@ class Table:
             file.write(",".join(map(quoted, self.header)) + "\n")
             for start in range(0, self.n_rows, ROWS_AT_ONCE):
                 stop = min(start + ROWS_AT_ONCE, self.n_rows)
-                parts = [] if self.sparse is None else [self.sparse_rows(start, stop)]
+                parts: list[Iterable[str]] = [] if self.sparse is None else [self.sparse_rows(start, stop)]
                 parts += [each.cells(start, stop) for each in (*self.sources, self.target) if each]
                 file.write("\n".join(map(",".join, zip(*parts))) + "\n")
         return {

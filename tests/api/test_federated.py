@@ -1,0 +1,65 @@
+"""instar.check_federated"""
+
+import numpy as np
+import pytest
+
+import instar
+
+LABELS = np.arange(300) % 3
+IMAGES = np.clip(np.random.default_rng(0).random((300, 8, 8)) / 2 + np.eye(8)[LABELS][:, None] / 2, 0, 1)
+CLIENTS, TEST = [(IMAGES[:90], LABELS[:90]), (IMAGES[90:240], LABELS[90:240])], (IMAGES[240:], LABELS[240:])
+
+
+def make_fedavg(weigh):
+    def train(spec):
+        def pixels(part):
+            return part["x"][:, 0, ::4, ::4].reshape(-1, 64).astype(float)
+
+        def upload(client, model):
+            cuts = range(spec["client_batch_size"], len(client["y"]), spec["client_batch_size"])
+            targets = np.eye(spec["num_classes"])[client["y"]]
+            batches = list(zip(np.split(pixels(client), cuts), np.split(targets, cuts)))
+            for x, wanted in batches * spec["client_epochs"]:
+                scores = np.exp(x @ model - (x @ model).max(axis=1, keepdims=True))
+                model = model - spec["client_lr"] * x.T @ (scores / scores.sum(1)[:, None] - wanted) / len(x)
+            return model
+
+        model = np.zeros((64, spec["num_classes"]))
+        for _ in range(spec["num_rounds"]):
+            model = np.average([upload(each, model) for each in spec["clients"]], 0, weigh(spec["clients"]))
+        accuracy = np.mean((pixels(spec["test"]) @ model).argmax(axis=1) == spec["test"]["y"])
+        return {"final": {"accuracy": accuracy}, "weights": model}
+
+    return train
+
+
+def test_a_correct_closure_passes_on_the_callers_images():
+    train = make_fedavg(lambda clients: [len(each["y"]) for each in clients])
+    with pytest.warns(UserWarning, match=r"gets images of shape \(channels, 32, 32\)"):
+        result = instar.check_federated(train, clients=CLIENTS, test=TEST, jobs=1)
+    result.assert_ok()
+    assert result.report["summary"]["PASS"] > 10
+
+
+def test_a_mean_that_favours_the_first_client_fails():
+    train = make_fedavg(lambda clients: [len(each["y"]) / place for place, each in enumerate(clients, 1)])
+    result = instar.check_federated(train, dataset="digits", num_rounds=2, only="mean_of_parts", jobs=1)
+    assert result.exit_code == 1 and result.report["setup"]["settings"]["num_rounds"] == 2
+
+
+@pytest.mark.parametrize(
+    "arguments, complaint",
+    [
+        ({}, "either a dataset"),
+        ({"dataset": "digits", "clients": CLIENTS, "test": TEST}, "either a dataset"),
+        ({"clients": CLIENTS}, "both clients"),
+        ({"clients": [(np.ones((9, 16)), LABELS[:9])], "test": TEST}, r"\(9, 16\).*cannot take tables"),
+        ({"clients": [(IMAGES, LABELS[:9])], "test": TEST}, "client 0 has 300 images"),
+        ({"clients": [(IMAGES[:, :4], LABELS)], "test": TEST}, "the same shape"),
+        ({"dataset": "digits", "framework": "reference"}, "takes no 'framework'"),
+        ({"dataset": "digits", "num_round": 2}, "num_rounds"),
+    ],
+)
+def test_bad_usage_is_a_value_error(arguments, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        instar.check_federated(make_fedavg(len), **arguments)
