@@ -1,5 +1,4 @@
 # The program holds its adapters and data, so all else that is installed is for people and editors to read.
-install(TARGETS instar)
 install(FILES packaging/instar.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash RENAME instar
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -21,8 +20,12 @@ learning, shrinks each failure, and scores its checks on mutants.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/deb_dependencies.cmake)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4) # Loaded for a download, so no scan finds it.
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, python3 (>= 3.9)")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "dataset-fashion-mnist, default-jdk-headless, openmpi-bin, python3-sklearn, weka")
+if(LIBCLANG_HEADERS_PACKAGE)
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", ${LIBCLANG_HEADERS_PACKAGE}")
+endif()
 include(CPack)

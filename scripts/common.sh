@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Outside the checkout, so that several checkouts share one copy of PyTorch.
-venv=${INSTAR_VENV:-${XDG_CACHE_HOME:-$HOME/.cache}/instar/venv}
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/instar
+venv=${INSTAR_VENV:-$cache/venv}
 
 # Installs the Debian packages that the given file lists and this machine lacks.
 install_packages() {
@@ -25,12 +26,14 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# install_python_packages [LIST VENV]
 install_python_packages() {
-    cmp -s scripts/requirements.txt "$venv/requirements.txt" && return
-    echo "Installing into $venv: $(grep -v '^#' scripts/requirements.txt | xargs)" >&2
+    local list=${1:-scripts/requirements.txt} venv=${2:-$venv}
+    cmp -s "$list" "$venv/requirements.txt" && return
+    echo "Installing into $venv: $(grep -v '^#' "$list" | xargs)" >&2
     [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
-    "$venv/bin/pip" install --quiet -r scripts/requirements.txt
-    cp scripts/requirements.txt "$venv/requirements.txt"
+    "$venv/bin/pip" install --quiet -r "$list"
+    cp "$list" "$venv/requirements.txt"
 }
 
 # [cmake_target=NAME] build_tree FOLDER [CMAKE OPTION...]

@@ -47,7 +47,7 @@ static char **front_end_command(const source_file *source, const scratch_folder 
     if (!program && is_c)
         g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
                     "C sources need the program " C_HELPER
-                    " beside instar; install libclang's headers and build Instar again");
+                    ", which a wheel lacks; install libclang's headers and build Instar from source");
     if (!program)
         return NULL;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
@@ -119,6 +119,14 @@ static GArray *read_sites(const source_file *source, const char *path, GError **
     return NULL;
 }
 
+/* The Debian package only suggests libclang and its headers, so either may be missing. */
+static const char *c_parsing_hint(const char *message)
+{
+    if (strstr(message, "while loading shared libraries") || strstr(message, "'stddef.h' file not found"))
+        return " (install libclang with its headers; on Debian, libclang-dev)";
+    return " (headers are found through -I in 'build', or CPATH)";
+}
+
 GArray *front_end_find_sites(const source_file *source, const char *folder, char *const *build,
                              GError **error)
 {
@@ -135,7 +143,6 @@ GArray *front_end_find_sites(const source_file *source, const char *folder, char
         return read_sites(source, output, error);
     g_set_error(error, INSTAR_ERROR, cause->code == ERROR_SUBJECT ? ERROR_INPUT : cause->code,
                 "cannot parse %s%s: %s", source->path,
-                source->language == LANGUAGE_C ? " (headers are found through -I in 'build', or CPATH)" : "",
-                cause->message);
+                source->language == LANGUAGE_C ? c_parsing_hint(cause->message) : "", cause->message);
     return NULL;
 }

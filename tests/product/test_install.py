@@ -49,17 +49,51 @@ def test_nothing_points_into_the_checkout(tree):
     assert [path for path in files if os.fsencode(f"{ROOT}/") in path.read_bytes()] == []
 
 
+def declared(package, field):
+    text = subprocess.check_output(["dpkg-deb", "--field", package, field], text=True)
+    return {item.split()[0] for item in text.split(",")}
+
+
+def owners(library):
+    lines = subprocess.check_output(["dpkg-query", "--search", f"*/{library}"], text=True).splitlines()
+    return {line.split(":")[0] for line in lines}
+
+
+def needed_by(files):
+    dynamic = subprocess.check_output(["readelf", "--dynamic", *files], text=True)
+    return set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic))
+
+
 def test_the_package_depends_on_each_library_that_it_loads(package):
-    field = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
-    declared = {item.split()[0] for item in field.split(",")}
-    dynamic = subprocess.check_output(["readelf", "--dynamic", *binaries(package.parent / "root")], text=True)
-    needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic))
+    needed = needed_by(path for path in binaries(package.parent / "root") if "libexec" not in path.parts)
     assert "libglib-2.0.so.0" in needed
-    for library in needed:
-        lines = subprocess.check_output(["dpkg-query", "--search", f"*/{library}"], text=True).splitlines()
-        assert declared & {line.split(":")[0] for line in lines}, library
-    (headers,) = (name for name in declared if name.endswith("-dev"))
+    for library in needed | {"libcurl.so.4"}:
+        assert declared(package, "Depends") & owners(library), library
+
+
+def test_the_package_only_suggests_libclang_and_mpi(package):
+    required, suggested = declared(package, "Depends"), declared(package, "Suggests")
+    assert [name for name in required | declared(package, "Recommends") if re.search("clang|mpi", name)] == []
+    for library in needed_by(binaries(package.parent / "root/usr/libexec")):
+        assert (required | suggested) & owners(library), library
+    (headers,) = (name for name in suggested if name.endswith("-dev"))
     assert "/include/stddef.h" in subprocess.check_output(["dpkg-query", "--listfiles", headers], text=True)
+
+
+def test_without_libclang_only_c_mutants_are_refused(package, tmp_path):
+    need_peer(shutil.which("bwrap"), "bubblewrap")
+    tree = package.parent / "root/usr"
+    loaded = subprocess.check_output(["ldd", tree / "libexec/instar/instar-c-sites"], text=True)
+    libclang = os.path.realpath(re.search(r"=> (\S*libclang\S*)", loaded)[1])
+    hidden = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", "/dev/null", libclang, tree / "bin/instar"]
+    config = tree / "share/instar/examples/id3/paper_c.yaml"
+    subprocess.run(
+        [*hidden, "metamorphic", tree / "share/instar/examples/federated/digits.yaml"],
+        cwd=tmp_path,
+        check=True,
+    )
+    done = subprocess.run([*hidden, "mutate", config], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2 and "install libclang" in done.stderr
 
 
 def test_the_pytest_example_fails_when_a_relation_does(prefix, tmp_path):

@@ -1,15 +1,13 @@
 #include "data/images/download.h"
 
-#include <curl/curl.h>
-
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "data/images/libcurl.h"
 
 enum { CONNECT_SECONDS = 15, STALL_SECONDS = 30, MAX_REDIRECTS = 5 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
-
 typedef struct {
+    libcurl library;
     CURL *curl;
     GByteArray *body;
     size_t limit;
@@ -24,7 +22,7 @@ static size_t receive(char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *
         return 0;
     if (state->body->len == 0) {
         curl_off_t total = 0;
-        curl_easy_getinfo(state->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
+        state->library.getinfo(state->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
         progress_start(state->bar, state->label, (double)total);
     }
     g_byte_array_append(state->body, (const guint8 *)bytes, size);
@@ -42,34 +40,40 @@ static int should_stop(G_GNUC_UNUSED void *data, G_GNUC_UNUSED curl_off_t to_get
 
 static CURLcode perform(const char *url, transfer *state, char *detail)
 {
+    const libcurl *library = &state->library;
     CURL *curl = state->curl;
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "instar");
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)state->limit);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, state);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_stop);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    /* This also limits where a redirect may lead. */
-    const CURLcode limited = curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-    return limited == CURLE_OK ? curl_easy_perform(curl) : limited;
+    library->setopt(curl, CURLOPT_URL, url);
+    library->setopt(curl, CURLOPT_ERRORBUFFER, detail);
+    library->setopt(curl, CURLOPT_USERAGENT, "instar");
+    library->setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    library->setopt(curl, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
+    library->setopt(curl, CURLOPT_FAILONERROR, 1L);
+    library->setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    library->setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    library->setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    library->setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
+    library->setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)state->limit);
+    library->setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    library->setopt(curl, CURLOPT_WRITEDATA, state);
+    library->setopt(curl, CURLOPT_XFERINFOFUNCTION, should_stop);
+    library->setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    /* This also limits where a redirect may lead. CURLOPT_PROTOCOLS_STR would need libcurl 7.85. */
+    const CURLcode limited =
+        library->setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+    return limited == CURLE_OK ? library->perform(curl) : limited;
 }
 
 GBytes *download(const char *url, const char *label, size_t limit, progress *bar, GError **error)
 {
+    libcurl library;
+    if (!libcurl_load(&library, error))
+        return NULL;
     char detail[CURL_ERROR_SIZE] = "";
-    g_autoptr(CURL) curl = curl_easy_init();
+    CURL *curl = library.init();
     g_autoptr(GByteArray) body = g_byte_array_new();
-    transfer state = { curl, body, limit, label, bar };
+    transfer state = { library, curl, body, limit, label, bar };
     const CURLcode result = curl ? perform(url, &state, detail) : CURLE_FAILED_INIT;
+    library.cleanup(curl);
     progress_finish(bar);
     if (!interrupt_check(error))
         return NULL;
@@ -79,6 +83,6 @@ GBytes *download(const char *url, const char *label, size_t limit, progress *bar
     g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: %s", url,
                 too_large ? "the reply is far larger than the published file"
                 : *detail ? detail
-                          : curl_easy_strerror(result));
+                          : library.strerror(result));
     return NULL;
 }

@@ -15,6 +15,6 @@ target_link_libraries(instar-c-sites PRIVATE instar_base ${LIBCLANG_LIBRARY})
 add_dependencies(instar instar-c-sites)
 # libclang cannot parse much without its own stddef.h, which Debian packages apart from the library.
 if(LIBCLANG_INCLUDE MATCHES "/llvm-([0-9]+)/")
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libclang-common-${CMAKE_MATCH_1}-dev PARENT_SCOPE)
+  set(LIBCLANG_HEADERS_PACKAGE libclang-common-${CMAKE_MATCH_1}-dev PARENT_SCOPE)
 endif()
 install(TARGETS instar-c-sites DESTINATION ${companion_folder})
