@@ -1,6 +1,7 @@
 # Finds the libraries, and names all that are missing in one message, which is all that a user of pip reads.
 find_package(Threads REQUIRED)
 find_package(PkgConfig QUIET)
+add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68) # Later deprecations are no warnings.
 set(missing "")
 
 # need_modules(NAME MODULE PACKAGE ...) makes the target PkgConfig::NAME.
@@ -47,3 +48,4 @@ if(missing)
                       "  sudo apt-get install ${missing}\n"
                       "Elsewhere, install their equivalents, or a wheel of Instar, which needs none of them.")
 endif()
+include_directories(SYSTEM ${CSV_INCLUDE} ${CURL_INCLUDE})

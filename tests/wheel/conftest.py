@@ -10,7 +10,7 @@ from support.programs import ROOT, need_peer
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "instar")
 TOOLS = Path(os.environ.get("INSTAR_WHEEL_TOOLS") or CACHE / "wheel")
-# Libraries that NumPy's wheels take for granted come with this Python, where Instar's program cannot see them.
+# The libraries that NumPy takes for granted come with this Python, where Instar's program cannot see them.
 OLDEST = ["python=3.9", "pip", "libstdcxx", "sysroot_linux-64=2.28"]
 
 
