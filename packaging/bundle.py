@@ -38,7 +38,11 @@ def copy_conda_licence(library: str, prefix: Path, folder: Path) -> bool:
         package = json.loads(record.read_text())
         if f"lib/{library}" in package["files"]:
             texts = Path(package["extracted_package_dir"], "info", "licenses")
-            shutil.copytree(texts, folder / f"{package['name']}-{package['version']}", dirs_exist_ok=True)
+            copies = folder / f"{package['name']}-{package['version']}"
+            shutil.copytree(texts, copies, dirs_exist_ok=True)
+            for name in package["files"]:  # PCRE2's text above only points to such a file.
+                if re.fullmatch(r"share/doc/[^/]+/LICEN[CS]E.*", name):
+                    shutil.copy(prefix / name, copies)
             return True
     return False
 

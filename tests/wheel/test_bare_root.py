@@ -32,7 +32,7 @@ def test_the_command_checks_a_table_with_its_own_python(bare):
     shutil.copy(ROOT / "data/iris.csv", bare.folder / "data.csv")
     check = ["check", "data.csv", "--label", "species", "--sklearn", "sklearn.naive_bayes.GaussianNB", "-j1"]
     assert report_of(bare, bare(INSTAR, *check))["outcomes"]
-    assert "needs the Python module" in bare(INSTAR, *check, code=2, INSTAR_PYTHON="/python/bin/python")
+    assert "needs the Python module" in bare(INSTAR, *check, code=3, INSTAR_PYTHON="/python/bin/python")
 
 
 def test_a_configs_python3_is_the_environments(bare):
