@@ -203,7 +203,8 @@ static void explain_one(size_t index, G_GNUC_UNUSED unsigned thread, void *data)
     g_autofree char *stem = text_file_name(waves->plan->name);
     g_autofree char *parent = g_strconcat(stem, "_counterexamples", NULL);
     g_autofree char *name = g_strdup_printf("%02zu_%.100s", index + 1, state->result->relation);
-    g_autofree char *folder = g_build_filename(waves->options->output_folder, parent, name, NULL);
+    g_autofree char *file_name = text_file_name(name); /* The user may have named the relation. */
+    g_autofree char *folder = g_build_filename(waves->options->output_folder, parent, file_name, NULL);
     g_auto(runner) aside = runner_aside(waves->runner);
     explain(&aside, waves->plan, &state->gathered, folder, state->result);
     progress_advance(waves->runner->means.bar, state->gathered.n_failing > 0);

@@ -64,8 +64,9 @@ static void name_rules(check *added)
     g_autoptr(GString) name = g_string_new(added->name);
     for (guint i = 0; i < added->steps->len; i++) {
         const domain_rule *rule = ((const tabular_relation *)check_step(added, i))->rule;
-        if (rule)
-            g_string_append_printf(name, " (%s%s%s%s)", rule->column,
+        /* The user's own relation needs no more than its name, unless a built-in one has that too. */
+        if (rule && (rule->column || rule->direction || tabular_relation_find(check_step(added, i)->name)))
+            g_string_append_printf(name, " (%s%s%s%s)", rule->column ? rule->column : "your own",
                                    rule->direction > 0 ? ", non_decreasing"
                                    : rule->direction   ? ", non_increasing"
                                                        : "",

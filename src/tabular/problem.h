@@ -38,6 +38,9 @@ typedef struct {
     gboolean binary_differs;  /* The learner has another model for two classes than for more. */
     double stretch;           /* log2 of the factor by which steps have scaled the numbers so far. */
     GString *story;           /* Borrowed. Unless NULL, each step says here what it did. */
+    GError **error;           /* Borrowed, and may be NULL. For a step that calls the user's code. */
+    gboolean
+        takes_new_values; /* Set for the steps: the subject can be handed a category that the table lacks. */
 } problem;
 
 extern const input_type problem_type;

@@ -107,7 +107,8 @@ static void excuse_at_limit(const comparison *self)
     test_case *pair = self->pair;
     const profile_def *profile = self->required->profile;
     for (size_t i = 0; profile && !pair->excuse && i < pair->n_steps; i++)
-        if (relation_is_among(pair->steps[i].relation->name, profile->limit.relations) &&
+        if (!step_relation(&pair->steps[i])->rule &&
+            relation_is_among(pair->steps[i].relation->name, profile->limit.relations) &&
             profile->limit.is_reached(pair_input(pair, SOURCE)->train))
             pair->excuse = g_strdup(profile->limit.reason);
 }

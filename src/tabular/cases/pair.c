@@ -13,13 +13,15 @@ static const char *obstacle_of(const test_case *pair, const tabular_relation *re
 
 /* Without the source's answers, it makes the source: only weights are set, and what steps prepare. */
 static problem *apply_steps(const test_case *pair, const answers *source, GString *story,
-                            const char **obstacle)
+                            const char **obstacle, GError **error)
 {
     g_autoptr(problem) state = problem_copy((const problem *)pair->base);
     for (relation_step *step = pair->steps; step < pair->steps + pair->n_steps; step++)
         if (step_relation(step)->prepare && !relation_obstacle(step_relation(step), state))
             step_relation(step)->prepare(state, step);
     state->story = story;
+    state->error = error;
+    state->takes_new_values = subject_can(pair->plan->subject, SUBJECT_TAKES_NEW_VALUES);
     if (source)
         problem_expect(state, *source);
     for (size_t i = 0; i < pair->n_steps && (source || relation_sets_weights(pair->steps[i].relation)); i++) {
@@ -31,13 +33,14 @@ static problem *apply_steps(const test_case *pair, const answers *source, GStrin
             g_string_append_c(story, '\0');
     }
     state->story = NULL;
+    state->error = NULL;
     return g_steal_pointer(&state);
 }
 
 problem *pair_rebuild(const test_case *pair, answers source, GString *story)
 {
     const char *obstacle;
-    return apply_steps(pair, &source, story, &obstacle);
+    return apply_steps(pair, &source, story, &obstacle, NULL);
 }
 
 void pair_skip(test_case *pair, const char *reason)
@@ -79,7 +82,7 @@ static void add_source(test_case *pair)
         return;
     }
     const char *obstacle = NULL;
-    problem *source = apply_steps(pair, NULL, NULL, &obstacle);
+    problem *source = apply_steps(pair, NULL, NULL, &obstacle, NULL);
     if (!source) {
         pair_skip(pair, obstacle);
         return;
@@ -155,18 +158,42 @@ static void excuse_extreme(test_case *pair)
     pair->excuse = g_strconcat("only extreme numbers broke it; the limit seen: ", story->str, NULL);
 }
 
+/* Takes `error`. A function of the user's that fails says nothing about the subject, so it is no violation.
+ */
+static void give_up(test_case *pair, GError *error)
+{
+    if (pair->stop && error->code == ERROR_TIMEOUT)
+        g_atomic_int_set(&pair->stop->moderate, TRUE);
+    pair->result = CASE_ERROR;
+    pair->error = pair->state = error;
+    pair->free_state = (GDestroyNotify)g_error_free;
+}
+
+static void add_changed_run(test_case *pair)
+{
+    const domain_rule *rule = step_relation(pair->steps)->rule;
+    if (rule && rule->function && pair->stop && g_atomic_int_get(&pair->stop->moderate)) {
+        give_up(pair, g_error_new(INSTAR_ERROR, ERROR_INTERRUPTED, "not started, as another run failed"));
+        return;
+    }
+    const answers source = answers_of(pair->runs[SOURCE].output);
+    const char *obstacle = NULL;
+    GError *error = NULL;
+    problem *followup = apply_steps(pair, &source, NULL, &obstacle, &error);
+    if (followup)
+        pair_add_followup(pair, followup);
+    else if (error)
+        give_up(pair, error);
+    else
+        pair_skip(pair, obstacle);
+}
+
 void add_pair_runs(test_case *pair)
 {
     if (pair->n_runs == 0) {
         add_source(pair);
     } else if (pair->n_runs == 1 && pair->runs[SOURCE].output) {
-        const answers source = answers_of(pair->runs[SOURCE].output);
-        const char *obstacle = NULL;
-        problem *followup = apply_steps(pair, &source, NULL, &obstacle);
-        if (followup)
-            pair_add_followup(pair, followup);
-        else
-            pair_skip(pair, obstacle);
+        add_changed_run(pair);
     } else if (pair->n_runs > FOLLOWUP && pair->steps->extremity) {
         excuse_extreme(pair);
     }

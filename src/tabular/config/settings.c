@@ -76,6 +76,7 @@ gboolean tabular_settings_read(tabular_settings *settings, const config *file, c
     settings->profile = values[KEY_PROFILE].set ? profile_at(values[KEY_PROFILE].integer) : NULL;
     settings->spec =
         learner_spec_read(settings->subject, file->folder, settings->timeout, settings->seed, error);
+    settings->testing.code = own_code_new(file->folder, settings->timeout);
     if (!settings->spec ||
         !testing_settings_read(&settings->testing, node_get(file->root, "testing"), options, error))
         return FALSE;
@@ -100,6 +101,7 @@ void tabular_settings_clear(tabular_settings *settings)
     g_clear_pointer(&settings->testing.listed, g_array_unref);
     g_clear_pointer(&settings->testing.required, g_ptr_array_unref);
     g_clear_pointer(&settings->testing.rules, g_ptr_array_unref);
+    own_code_free(settings->testing.code);
     g_free(settings->testing.traits);
 }
 

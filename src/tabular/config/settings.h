@@ -24,6 +24,7 @@ typedef struct {
     gboolean has_list; /* `metamorphic` replaces the default suite. */
     gboolean is_thorough;
     GPtrArray *rules;    /* stated_rule, which the steps point to. */
+    own_code *code;      /* Calls the user's own relations. */
     const char **traits; /* The intended ones, or NULL if there is no list. */
     GPtrArray *required; /* tabular_relation: those under `require:`. */
     size_t depth;        /* 1 without `compose:`. */

@@ -6,6 +6,7 @@
 #include "engine/known_failure.h"
 #include "engine/selection.h"
 #include "tabular/config/settings.h"
+#include "tabular/relations/own/own_relation.h"
 
 static const char *direction_name(size_t index)
 {
@@ -14,7 +15,8 @@ static const char *direction_name(size_t index)
 
 enum { RELATION, COMPOSE, CASES, REQUIRED, SCORES, KNOWN_FAILURE, COLUMN, LABEL, EXPECT, N_ITEM_KEYS };
 static const param_spec item_keys[N_ITEM_KEYS + 1] = {
-    [RELATION] = { "relation", PARAM_TEXT, .summary = "Its name, or an alias such as MR-2." },
+    [RELATION] = { "relation", PARAM_TEXT,
+                   .summary = "Its name, an alias such as MR-2, or FILE:NAME for your own." },
     [COMPOSE] = { "compose", PARAM_NODE, .summary = "Or several, applied one after another." },
     [CASES] = { "cases", PARAM_INTEGER, .min = 1, .max = MAX_CASES,
                 .summary = "In all, spread over the splits." },
@@ -23,9 +25,9 @@ static const param_spec item_keys[N_ITEM_KEYS + 1] = {
     [SCORES] = { "scores", PARAM_BOOL, .summary = "Whether a classifier's scores are compared too." },
     [KNOWN_FAILURE] = KNOWN_FAILURE_KEY,
     [COLUMN] = { "column", PARAM_TEXT, .summary = "Of invariant and monotonic." },
-    [LABEL] = { "label", PARAM_TEXT, .summary = "Of monotonic: the class whose score is meant." },
+    [LABEL] = { "label", PARAM_TEXT, .summary = "Of monotonic or your own: the class whose score is meant." },
     [EXPECT] = { "expect", PARAM_CHOICE, "non_decreasing", .choices = direction_name,
-                 .summary = "Of monotonic." },
+                 .summary = "Of monotonic or your own." },
 };
 
 enum { DEPTH, COMPOSITE_CASES, N_COMPOSE_KEYS };
@@ -70,10 +72,41 @@ static gboolean read_steps(const config_node *node, GPtrArray *steps, GError **e
                                   node->text, node->text));
 }
 
+/* `values` is NULL for a bare "FILE:NAME". Its expect and label replace those of the relation. */
+static gboolean read_own(testing_settings *testing, const config_node *target, const param_value *values,
+                         GPtrArray *steps, GError **error)
+{
+    if (values && values[COLUMN].node)
+        return FAIL_AT(values[COLUMN].node, error, "%s takes no column", target->text);
+    stated_rule *stated = g_new0(stated_rule, 1);
+    domain_rule *rule = &stated->rule;
+    g_ptr_array_add(testing->rules, stated);
+    g_ptr_array_add(steps, &stated->relation);
+    if (!own_relation_load(&stated->relation, rule, testing->code, target, error))
+        return FALSE;
+    if (values && values[EXPECT].node)
+        rule->direction = values[EXPECT].integer ? -1 : 1;
+    if (values && values[LABEL].node)
+        rule->label = values[LABEL].text;
+    if (rule->direction)
+        stated->relation.tasks = FOR_PREDICTORS;
+    return rule->direction || !rule->label ||
+           FAIL_AT(target, error, "a label needs an expect of non_decreasing or non_increasing");
+}
+
+static gboolean read_named(testing_settings *testing, const config_node *node, GPtrArray *steps,
+                           GError **error)
+{
+    return own_relation_is_named(node->text) ? read_own(testing, node, NULL, steps, error)
+                                             : read_steps(node, steps, error);
+}
+
 /* An item's `relation`, which gets a copy of its own if it states a rule. */
 static gboolean read_relation(testing_settings *testing, const config_node *node, const param_value *values,
                               GPtrArray *steps, GError **error)
 {
+    if (own_relation_is_named(values[RELATION].text))
+        return read_own(testing, values[RELATION].node, values, steps, error);
     g_autofree char *name = g_ascii_strdown(values[RELATION].text, -1);
     const tabular_relation *relation = tabular_relation_find(name);
     const gboolean is_rule = relation && relation->role == ROLE_RULE,
@@ -86,10 +119,12 @@ static gboolean read_relation(testing_settings *testing, const config_node *node
         return read_steps(values[RELATION].node, steps, error);
     stated_rule *stated = g_new(stated_rule, 1);
     *stated = (stated_rule){ *relation,
-                             { node, values[COLUMN].text, values[LABEL].text,
-                               !is_monotonic            ? 0
-                               : values[EXPECT].integer ? -1
-                                                        : 1 } };
+                             { .node = node,
+                               .column = values[COLUMN].text,
+                               .label = values[LABEL].text,
+                               .direction = !is_monotonic            ? 0
+                                            : values[EXPECT].integer ? -1
+                                                                     : 1 } };
     stated->relation.rule = &stated->rule;
     g_ptr_array_add(testing->rules, stated);
     g_ptr_array_add(steps, &stated->relation);
@@ -106,7 +141,7 @@ static gboolean read_composite(testing_settings *testing, const config_node *lis
         const config_node *step = list->items[i];
         param_value values[N_ITEM_KEYS];
         if (!node_get(step, "relation")
-                ? !read_steps(step, steps, error)
+                ? !read_named(testing, step, steps, error)
                 : !node_check_keys(step,
                                    (const char *const[]){ "relation", "column", "label", "expect", NULL },
                                    "a step", error) ||
@@ -151,7 +186,7 @@ static gboolean read_item(testing_settings *testing, const config_node *node, li
                           GError **error)
 {
     if (node->kind == NODE_SCALAR)
-        return read_steps(node, item->steps, error) && check_steps(node, item, NULL, error);
+        return read_named(testing, node, item->steps, error) && check_steps(node, item, NULL, error);
     param_value values[N_ITEM_KEYS];
     if (!params_read(item_keys, node, NULL, "a relation", values, error) ||
         !known_failure_check(&values[KNOWN_FAILURE], error))
@@ -255,7 +290,7 @@ gboolean testing_settings_check_rules(const testing_settings *testing, const dat
 static json_t *relation_schema(void)
 {
     return schema_either(schema_choice(relation_name),
-                         json_pack("{ss,ss}", "type", "string", "pattern", "^[mM][rR]-[0-9.]+$"));
+                         json_pack("{ss,ss}", "type", "string", "pattern", "^[mM][rR]-[0-9.]+$|:"));
 }
 
 json_t *testing_settings_schema(void)

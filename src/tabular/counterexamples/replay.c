@@ -6,6 +6,7 @@
 #include "tabular/counterexamples/saved_pair.h"
 #include "tabular/counterexamples/view.h"
 #include "tabular/profiles/known_classes.h"
+#include "tabular/relations/own/own_relation.h"
 #include "tabular/suite.h"
 
 enum { RERUNS = 30 };
@@ -56,7 +57,10 @@ static void add_check(tabular_replay *self)
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const char *text = json_string_value(json_array_get(steps, i));
         g_autofree char *name = text ? g_strndup(text, strcspn(text, ":")) : NULL;
-        const tabular_relation *relation = name ? tabular_relation_find(name) : NULL;
+        const char *side = json_string_value(json_array_get(json_object_get(saved->json, "own_steps"), i));
+        const tabular_relation *relation = side   ? own_relation_of_side(side)
+                                           : name ? tabular_relation_find(name)
+                                                  : NULL;
         if (relation && relation->apply)
             g_ptr_array_add(relations, (void *)relation);
     }

@@ -1,6 +1,7 @@
 #include "tabular/cases/pair.h"
 #include "tabular/counterexamples/saved_pair.h"
 #include "tabular/counterexamples/view.h"
+#include "tabular/relations/own/own_relation.h"
 
 static json_t *answers_to_json(const problem *side, const subject_run *run)
 {
@@ -69,6 +70,18 @@ static gboolean write_side(const char *folder, const char *prefix, const problem
            table_write_csv(test, side->test, FALSE, error);
 }
 
+/* A replay cannot look the user's own relations up by name, and needs only the side that each changed. */
+static void add_own_steps(const test_case *failure, json_t *description)
+{
+    g_autoptr(json_t) sides = json_array();
+    for (size_t i = 0; i < failure->n_steps; i++) {
+        const char *side = own_relation_side(step_relation(&failure->steps[i]));
+        json_array_append_new(sides, json_from_text(side));
+        if (side)
+            json_object_set(description, "own_steps", sides);
+    }
+}
+
 gboolean save_pair(const test_case *failure, const char *folder, json_t *description, GError **error)
 {
     const tabular_context *context = failure->plan->context;
@@ -84,6 +97,7 @@ gboolean save_pair(const test_case *failure, const char *folder, json_t *descrip
                                settings->timeout, "source", side_to_json(source, &failure->runs[SOURCE]),
                                "followup", side_to_json(followup, &failure->runs[FOLLOWUP]), "expected",
                                expectations_to_json(failure)));
+    add_own_steps(failure, description);
     const pair_options *options = options_of(failure);
     json_object_update_new(
         description, json_pack("{ss,sb,s{sb,sb,sb,si,si,si}}", "task", task_name(source->task),

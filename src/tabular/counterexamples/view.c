@@ -14,8 +14,11 @@ char **pair_tell_steps(const test_case *pair)
     problem_free(pair_rebuild(pair, answers_of(pair->runs[SOURCE].output), story));
     char **lines = g_new0(char *, pair->n_steps + 1);
     const char *change = story->str;
-    for (size_t i = 0; i < pair->n_steps; i++, change += strlen(change) + 1)
+    for (size_t i = 0; i < pair->n_steps; i++) {
         lines[i] = g_strconcat(pair->steps[i].relation->name, ": ", change, NULL);
+        /* The story ends early if a function of the user's fails this time. */
+        change = MIN(change + strlen(change) + 1, story->str + story->len);
+    }
     return lines;
 }
 

@@ -101,6 +101,18 @@ gboolean find_rule_column(const problem *state, const relation_step *step, size_
     return (*column = domain_rule_column(step_relation(step)->rule, state->train)) < state->train->n_columns;
 }
 
+const char *expect_direction(problem *state, const domain_rule *rule)
+{
+    const uint32_t watched = state->task == TASK_CLASSIFICATION ? domain_rule_label(rule, state->train) : 0;
+    if (watched == TABLE_NO_LABEL)
+        return CHOICE_IS_GONE;
+    if (state->direction && (state->direction != rule->direction || state->watched != watched))
+        return "its monotonic steps do not point the same way";
+    state->direction = rule->direction;
+    state->source_watched = state->watched = watched;
+    return NULL;
+}
+
 void change_test_cell(problem *state, size_t row, size_t column, double value)
 {
     double *cell = &table_row(state->test, row)[column];

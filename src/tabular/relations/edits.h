@@ -32,5 +32,8 @@ const char *give_new_category(problem *state, relation_step *step);
 
 gboolean find_rule_column(const problem *state, const relation_step *step, size_t *column);
 
+/* Lets the answers move the rule's way. NULL, or why they cannot. */
+const char *expect_direction(problem *state, const domain_rule *rule);
+
 /* A row that this leaves as it was could show nothing, and is no longer checked. */
 void change_test_cell(problem *state, size_t row, size_t column, double value);

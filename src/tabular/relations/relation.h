@@ -10,7 +10,7 @@ typedef enum {
     ROLE_BY_PROFILE, /* Required only of the kinds of learner whose profile names it. */
     ROLE_GENERAL,    /* Required of every subject that can show it. */
     ROLE_TRAIT,      /* Its violation is behaviour that can be a design or a fault. */
-    ROLE_RULE,       /* It is checked only as the user states it, for a column. */
+    ROLE_RULE,       /* It is checked only as the user states it, for a column or as a function. */
 } relation_role;
 
 typedef enum { FOR_CLASSIFICATION, FOR_REGRESSION, FOR_PREDICTORS, FOR_ALL_TASKS } task_range;

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Importing a framework takes seconds, however short the runs and their timeout are. */
-static const double least_seconds_to_load = 30;
-
 typedef struct {
     worker_pool *workers;
     GString *source;    /* The user's whole table, as the blocks of a task. */
@@ -22,7 +19,7 @@ static void add_column(GString *request, const table_column *column)
     protocol_add_texts(request, texts, 2 + n_values);
 }
 
-static void add_task(GString *request, const learner_task *task)
+void learner_adapter_add_task(GString *request, const learner_task *task)
 {
     const data_table *train = task->train;
     const size_t row_size = train->n_columns * sizeof *train->cells;
@@ -77,7 +74,7 @@ static gboolean prepare_worker(worker *fresh, void *data, GError **error)
     learner_adapter *adapter = running->base.state;
     const double timeout = running->timeout;
     g_autoptr(GString) load = protocol_message_new("load", (const char *const *)running->spec->arguments);
-    if (!ask(fresh, load, timeout > 0 ? MAX(timeout, least_seconds_to_load) : 0, error))
+    if (!ask(fresh, load, timeout > 0 ? MAX(timeout, LEAST_SECONDS_TO_LOAD) : 0, error))
         return FALSE;
 
     const char *form = json_string_value(json_object_get(running->description, "form"));
@@ -107,7 +104,8 @@ gboolean learner_adapter_start(learner *running, const worker_program *program, 
     };
     learner_adapter *adapter = running->base.state = g_new(learner_adapter, 1);
     *adapter = (learner_adapter){ .workers = worker_pool_new(&options), .source = g_string_new(NULL) };
-    add_task(adapter->source, &(learner_task){ .train = running->table, .test = &(data_table){ 0 } });
+    learner_adapter_add_task(adapter->source,
+                             &(learner_task){ .train = running->table, .test = &(data_table){ 0 } });
     g_autoptr(worker) first = worker_pool_take(adapter->workers, error);
     return first != NULL;
 }
@@ -165,7 +163,7 @@ gboolean learner_adapter_run(learner *running, G_GNUC_UNUSED unsigned thread, co
     g_autoptr(GString) request = protocol_message_new(
         "fit", (const char *const[]){ task->labels_as_text ? "text" : "auto", task->usage ? task->usage : "",
                                       model_uses[task->model], NULL });
-    add_task(request, task);
+    learner_adapter_add_task(request, task);
     g_autoptr(worker) taken = worker_pool_take(((learner_adapter *)running->base.state)->workers, error);
     const protocol_reply *result = taken ? ask(taken, request, running->timeout, error) : NULL;
     if (result)

@@ -16,6 +16,11 @@
 #include "exec/worker_pool.h"
 #include "tabular/subjects/learner.h"
 
+/* Importing a framework takes seconds, however short the runs and their timeout are. */
+enum { LEAST_SECONDS_TO_LOAD = 30 };
+
+void learner_adapter_add_task(GString *request, const learner_task *task);
+
 /* Starts the first worker, which loads the spec's arguments, and sets the learner's traits. */
 gboolean learner_adapter_start(learner *running, const worker_program *program, GError **error);
 

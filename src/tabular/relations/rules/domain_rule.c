@@ -30,7 +30,7 @@ static void append_name(GString *list, size_t index, const char *name)
         g_string_append_printf(list, "%s%s", index ? ", " : "", index < MOST_NAMES_LISTED ? name : "...");
 }
 
-gboolean domain_rule_check(const domain_rule *rule, const data_table *table, task_kind task, GError **error)
+static gboolean check_column(const domain_rule *rule, const data_table *table, GError **error)
 {
     const size_t column = domain_rule_column(rule, table);
     g_autoptr(GString) names = g_string_new(NULL);
@@ -40,17 +40,28 @@ gboolean domain_rule_check(const domain_rule *rule, const data_table *table, tas
         return FAIL_AT(rule->node, error, "the table has no column '%s' beside its label; choose from %s",
                        rule->column, names->str);
     }
+    return !rule->direction || !table->columns[column].nominal ||
+           FAIL_AT(rule->node, error, "'%s' holds no numbers, so it cannot be raised", rule->column);
+}
+
+gboolean domain_rule_check(const domain_rule *rule, const data_table *table, task_kind task, GError **error)
+{
+    if (rule->column && !check_column(rule, table, error))
+        return FALSE;
     if (!rule->direction)
         return TRUE;
-    if (table->columns[column].nominal)
-        return FAIL_AT(rule->node, error, "'%s' holds no numbers, so it cannot be raised", rule->column);
     if (task == TASK_REGRESSION && rule->label)
-        return FAIL_AT(rule->node, error, "a regressor has no label '%s'; give the column alone",
-                       rule->label);
+        return FAIL_AT(rule->node, error, "a regressor has no label '%s'; %s", rule->label,
+                       rule->column ? "give the column alone" : "leave it out");
     if (task != TASK_CLASSIFICATION || domain_rule_label(rule, table) != TABLE_NO_LABEL)
         return TRUE;
+    g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < table->n_classes; i++)
         append_name(names, i, table->classes[i]);
+    if (!rule->column)
+        return FAIL_AT(rule->node, error,
+                       "say whose score your relation expects to %s, with label; choose from %s",
+                       rule->direction > 0 ? "rise" : "fall", names->str);
     return FAIL_AT(rule->node, error,
                    "say whose score is to follow '%s', with label or as COLUMN:LABEL; choose from %s",
                    rule->column, names->str);

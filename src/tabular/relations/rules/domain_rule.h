@@ -1,14 +1,17 @@
-/* What the user says of one column, for `invariant` or `monotonic`. */
+/* What the user says of one column, for `invariant` or `monotonic`, or of a function of their own. */
 #pragma once
 
 #include "config/node.h"
+#include "tabular/relations/own/own_code.h"
 #include "tabular/task.h"
 
 typedef struct {
     const config_node *node; /* Where it was written. */
-    const char *column;
-    const char *label; /* May be NULL. */
-    int direction;     /* 1 for non_decreasing, -1 for non_increasing, and 0 for an invariant. */
+    const char *column;      /* NULL beside a function. */
+    const char *label;       /* May be NULL. */
+    int direction;           /* 1 for non_decreasing, -1 for non_increasing, and 0 for an invariant. */
+    const char *function;    /* "FILE:NAME", or NULL. */
+    own_code *code;          /* Calls it. */
 } domain_rule;
 
 /* The column of that name in any letter case, an exact match first; or n_columns. */

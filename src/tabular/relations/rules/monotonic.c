@@ -4,17 +4,12 @@
 static const char *apply(problem *state, relation_step *step)
 {
     static const double deviations[] = { 1, 0.3, 0.1, 3 };
-    const domain_rule *rule = step_relation(step)->rule;
     size_t column;
     if (!find_rule_column(state, step, &column))
         return CHOICE_IS_GONE;
-    const uint32_t watched = state->task == TASK_CLASSIFICATION ? domain_rule_label(rule, state->train) : 0;
-    if (watched == TABLE_NO_LABEL)
-        return CHOICE_IS_GONE;
-    if (state->direction && (state->direction != rule->direction || state->watched != watched))
-        return "its monotonic steps do not point the same way";
-    state->direction = rule->direction;
-    state->source_watched = state->watched = watched;
+    const char *obstacle = expect_direction(state, step_relation(step)->rule);
+    if (obstacle)
+        return obstacle;
     const moments spread = column_moments(state->train, column);
     for (size_t row = 0; row < state->test->n_rows; row++) {
         const double cell = table_row(state->test, row)[column];

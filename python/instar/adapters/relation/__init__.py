@@ -1,0 +1,1 @@
+"""Calls the functions behind the user's own relations."""
