@@ -8,12 +8,14 @@ import importlib
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from instar.api.configs import run as run
+    from instar.api.relations import relation as relation
     from instar.api.result import Outcome as Outcome
     from instar.api.result import Result as Result
 
 _MODULES = {
     "Outcome": "result",
     "Result": "result",
+    "relation": "relations",
     "run": "configs",
 }
 __all__ = list(_MODULES)
