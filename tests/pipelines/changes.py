@@ -59,7 +59,7 @@ def twice(X, y, rng):
 
 shouting = instar.relation(lambda X, rng: X.assign(region=X["region"].str.upper()))
 bigger = instar.relation(grow, "non_decreasing", "bigger/better: yes", label="yes")
-doubled = instar.relation(twice, on="train")
+doubled = instar.relation(twice, name="doubled", on="train")
 dearer = instar.relation(lambda X, y, rng: (X, y + 2.5), "non_decreasing", on="train")
 relabelled = instar.relation(lambda X, y, rng: (X, y.str.upper()), on="train")
 unlabelled = instar.relation(lambda X, y, rng: (X, y[1:]), on="train")

@@ -110,14 +110,14 @@ def test_a_function_that_fails_or_changes_nothing_gives_no_verdict(instar):
 
 
 def test_one_that_compared_nothing_withholds_the_pass(instar):
-    result = run(instar, {"sklearn": "sklearn.naive_bayes.GaussianNB"}, own("shouting"), "rerun", code=3)
-    assert "a category that the table lacks" in result.outcomes[0]["detail"]
+    result = run(instar, {"sklearn": "sklearn.naive_bayes.GaussianNB"}, own("shouting"), {"relation": "rerun", "cases": 2}, code=3)
+    assert "a category that the table lacks" in result.outcomes[1]["detail"]
     assert "You required shouting" in result.out
 
 
 def test_a_function_that_hangs_is_given_up(instar):
     result = run(instar, {"builtin": "id3"}, own("hangs", cases=1000), code=3, dataset="lenses", timeout=0.5)
-    assert "your relation timed out" in result.outcomes[0]["detail"]
+    assert "timed out" in result.outcomes[0]["detail"]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ class Model:
         pass
 
     def predict(self, X):
-        return ["yes" if row[0] > row[1] * 0 else "no" for row in X]
+        return ["yes" if row[0] > (row[1] > 45) - (row[1] > 45) else "no" for row in X]
 """
 
 
@@ -156,5 +156,4 @@ def test_it_kills_the_mutants_that_break_it(instar):
         "mutation": {"sources": ["model.py"], "operators": ["AOR"]},
     }
     result = instar.config("mutate", config, "-j2", code=0)
-    print(result.out, json.dumps(result.report)[:3000])
-    assert 0
+    assert [(each["status"], each["killed_by"]) for each in result.report["mutants"]] == [("killed", ["older"])]

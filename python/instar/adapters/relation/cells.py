@@ -1,13 +1,14 @@
-"""Turns the rows and labels that a relation's function returns back into a table's numbers."""
+"""Turns the rows that a relation's function returns back into a table's numbers."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from instar.adapters.tabular.layout import VERBATIM, Field, Layout, is_missing
 from instar.adapters.tabular.task import Column
 from instar.worker.failures import Failure
 
@@ -19,10 +20,7 @@ class Texts:
         self.indices = {text: index for index, text in enumerate(known)}
         self.n_known = len(known)
 
-    def index(self, value: Any) -> int:
-        text = str(value)
-        if text not in self.indices and isinstance(value, float) and f"{value:.0f}.0" == text:
-            text = f"{value:.0f}" if f"{value:.0f}" in self.indices else text  # NumPy made 1.0 of a 1.
+    def index(self, text: str) -> int:
         if "\0" in text:
             raise Failure(f"returned a text with a NUL in it: {text[:60]!r}")
         return self.indices.setdefault(text, len(self.indices))
@@ -31,14 +29,8 @@ class Texts:
         return list(self.indices)[self.n_known :]
 
 
-def is_frame(rows: Any) -> bool:
-    return "pandas" in sys.modules and isinstance(rows, sys.modules["pandas"].DataFrame)
-
-
-def is_missing(value: Any) -> bool:
-    if "pandas" in sys.modules and value is sys.modules["pandas"].NA:
-        return True
-    return value is None or (isinstance(value, str) and not value) or bool(value != value)
+def is_pandas(rows: Any) -> bool:
+    return "pandas" in sys.modules and isinstance(rows, (sys.modules["pandas"].DataFrame, sys.modules["pandas"].Series))
 
 
 def as_numbers(values: Any, what: str) -> Any:
@@ -53,32 +45,66 @@ def as_numbers(values: Any, what: str) -> Any:
     return values.astype(float)
 
 
+def in_given_order(rows: Any) -> Any:
+    """Each test row is compared with what it was, so a frame whose rows have moved is sorted back."""
+    return rows.sort_index() if is_pandas(rows) and set(rows.index) == set(range(len(rows))) else rows
+
+
 def split_columns(rows: Any, names: Sequence[Any]) -> list[Any]:
     """A frame's columns are found by name, and an array's by position."""
     if rows is None:
         raise Failure("returned None; it must return the changed rows")
-    if is_frame(rows):
+    if is_pandas(rows) and rows.ndim == 2:
         if len(rows.columns) != len(names) or set(rows.columns) != set(names):
             wrong = [f"adds {name!r}" for name in rows.columns if name not in names]
             wrong += [f"lacks {name!r}" for name in names if name not in rows.columns]
             raise Failure(f"must keep the columns, but its result {', '.join(wrong[:5]) or 'repeats one'}")
         return [rows[name] for name in names]
-    if hasattr(rows, "toarray"):
-        rows = rows.toarray()
-    cells = np.asarray(rows) if isinstance(rows, np.ndarray) else np.array(rows, dtype=object)
+    cells = rows.toarray() if hasattr(rows, "toarray") else rows
+    cells = np.asarray(cells, dtype=None if isinstance(cells, np.ndarray) else object)
+    if cells.ndim == 1 and len(names) == 1:
+        return [cells]
     if cells.ndim != 2 or cells.shape[1] != len(names):
         raise Failure(f"must return rows of {len(names)} columns, not a {type(rows).__name__} of shape {cells.shape}")
     return list(cells.T)
 
 
-def read_cells(values: Iterable[Any], column: Column, texts: Texts) -> Any:
-    if not column.nominal:
-        return as_numbers(values, f"'{column.name}'")
-    return np.array([np.nan if is_missing(each) else texts.index(each) for each in values], float)
+def text_in_file(value: Any, texts: Texts) -> str:
+    """A file's categories are texts, but a function may write 1 or 1.0 for "1"."""
+    if isinstance(value, float) and value.is_integer() and str(value) not in texts.indices:
+        return str(int(value))
+    return str(value)
 
 
-def in_given_order(rows: Any) -> Any:
-    """Each test row is compared with what it was, so a frame whose rows have moved is sorted back."""
-    if is_frame(rows) and set(rows.index) == set(range(len(rows))):
-        return rows.sort_index()
-    return rows
+def text_for_caller(value: Any, field: Field) -> str:
+    """A text of which the subject's worker makes this very value again."""
+    text = str(value)
+    if isinstance(value, str):
+        return VERBATIM + text if not text or field.value_of(text) != value else text
+    if field.restore(np.zeros(1), (text,))[0] != value:
+        raise Failure(f"returned {value!r:.60} for {field.name!r}, which is not of that column's type")
+    return text
+
+
+def read_categories(values: Any, texts: Texts, field: Field | None) -> Any:
+    known = {value: text for text, value in field.values.items()} if field else {}
+    indices = []
+    for value in values:
+        if not is_missing(value) and value not in known:
+            known[value] = text_for_caller(value, field) if field else text_in_file(value, texts)
+        text = "" if is_missing(value) else known[value]
+        indices.append(texts.index(text) if text else np.nan)
+    return np.array(indices, float)
+
+
+def read_rows(rows: Any, columns: list[Column], texts: list[Texts], layout: Layout | None) -> Any:
+    fields = [layout.fields.get(column.name) if layout else None for column in columns]
+    names = [field.name if field else column.name for field, column in zip(fields, columns)]
+    cells = np.column_stack(
+        [
+            read_categories(values, known, field) if column.nominal else as_numbers(values, repr(column.name))
+            for values, column, known, field in zip(split_columns(rows, names), columns, texts, fields)
+        ]
+    )
+    cells[np.isnan(cells)] = np.nan  # Equal rows must have equal bits.
+    return cells
