@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.classifiers import saved_rows
+from support.manual import example
 from support.pipelines import MODELS, write_table
 from support.programs import ROOT
 
@@ -67,7 +68,9 @@ def test_a_change_of_the_training_rows_is_shrunk_and_replayed(instar):
 
 
 def test_a_config_can_turn_the_direction(instar):
-    result = run(instar, nearest(), own("bigger", label="no"), own("grow", expect="non_increasing", label="no"), code=1)
+    result = run(
+        instar, nearest(), own("bigger", label="no"), own("grow", expect="non_increasing", label="no"), code=1
+    )
     assert result.statuses == ["FAIL", "PASS"]
     folder = result.outcomes[0]["evidence"]["counterexample"]
     assert folder.endswith("/01_bigger_better: yes")
@@ -110,7 +113,13 @@ def test_a_function_that_fails_or_changes_nothing_gives_no_verdict(instar):
 
 
 def test_one_that_compared_nothing_withholds_the_pass(instar):
-    result = run(instar, {"sklearn": "sklearn.naive_bayes.GaussianNB"}, own("shouting"), {"relation": "rerun", "cases": 2}, code=3)
+    result = run(
+        instar,
+        {"sklearn": "sklearn.naive_bayes.GaussianNB"},
+        own("shouting"),
+        {"relation": "rerun", "cases": 2},
+        code=3,
+    )
     assert "a category that the table lacks" in result.outcomes[1]["detail"]
     assert "You required shouting" in result.out
 
@@ -156,4 +165,27 @@ def test_it_kills_the_mutants_that_break_it(instar):
         "mutation": {"sources": ["model.py"], "operators": ["AOR"]},
     }
     result = instar.config("mutate", config, "-j2", code=0)
-    assert [(each["status"], each["killed_by"]) for each in result.report["mutants"]] == [("killed", ["older"])]
+    assert [(each["status"], each["killed_by"]) for each in result.report["mutants"]] == [
+        ("killed", ["older"])
+    ]
+
+
+LOANS = """
+import numpy as np
+
+class Model:
+    def fit(self, X, y):
+        self.limit = np.mean([row[1] for row in X])
+
+    def predict(self, X):
+        return ["approve" if row[1] > self.limit else "refuse" for row in X]
+"""
+
+
+def test_the_manuals_example_passes(instar):
+    (instar.folder / "mine.py").write_text(example("own-relations.md", "python") + LOANS)
+    rows = [f"n{row % 7},{row},{'approve' if row > 50 else 'refuse'}" for row in range(100)]
+    (instar.folder / "loans.csv").write_text("\n".join(["name,income,loan", *rows]))
+    config = "dataset: loans.csv\nsubject: {python: 'mine.py:Model'}\n" + example("own-relations.md", "yaml")
+    result = instar.config("metamorphic", config, "-j1", "--only", "other_name*", "--only", "pay_rise", code=0)
+    assert result.statuses == ["PASS"] * 3

@@ -26,7 +26,9 @@ class Scorer:
 
 
 def check(model, X, y, *extra, only="own*", **options):
-    return api.check(model, X, y, extra=extra, only=only, skip="learns", splits=2, jobs=1, task="regression", **options)
+    return api.check(
+        model, X, y, extra=extra, only=only, skip="learns", splits=2, jobs=1, task="regression", **options
+    )
 
 
 def mixed_frame():
@@ -57,10 +59,18 @@ def test_the_function_gets_the_callers_dtypes_and_the_model_its_very_values():
         )
 
     def is_changed(rows):
-        is_odd = [(day - datetime.date(2000, 1, 1)).days % 2 == 1 for day in rows["born"]]
-        return (rows["seen"].dt.hour == 12) & is_odd & rows["floor"].isin([11, 12]) & rows["note"].isin(["a", ""])
+        is_odd = np.array([(day - datetime.date(2000, 1, 1)).days % 2 == 1 for day in rows["born"]])
+        return (
+            (rows["seen"].dt.hour == 12)
+            & is_odd
+            & rows["floor"].isin([11, 12])
+            & rows["note"].isin(["a", ""])
+        )
 
-    rises, falls = api.relation(change, "non_decreasing", "own_rise"), api.relation(change, "non_increasing", "own_fall")
+    rises, falls = (
+        api.relation(change, "non_decreasing", "own_rise"),
+        api.relation(change, "non_increasing", "own_fall"),
+    )
     rise, fall = check(Scorer(is_changed), X, X["size"], rises, {"relation": falls, "cases": 2}).outcomes
     assert (rise.status, fall.status) == ("PASS", "FAIL"), (rise.detail, fall.detail)
     assert "on 30 of 30 rows" in fall.detail
@@ -73,7 +83,9 @@ def test_lambdas_on_an_array_get_names_and_compose(container):
     model = Scorer(lambda rows: rows @ np.array([1.0, 0, 0]))
     harmless = api.relation(lambda rows, rng: rows @ np.diag([1.0, 2, 2]))
     harmful = api.relation(lambda rows, rng: rows @ np.diag([2.0, 1, 1]))
-    result = check(model, container(X), X[:, 0], harmless, harmful, {"compose": [harmless, "shuffle_rows"], "cases": 2})
+    result = check(
+        model, container(X), X[:, 0], harmless, harmful, {"compose": [harmless, "shuffle_rows"], "cases": 2}
+    )
     assert [(each.relation, each.status) for each in result.outcomes] == [
         ("own_relation", "PASS"),
         ("own_relation_2", "FAIL"),
@@ -100,7 +112,10 @@ def test_a_classifier_gets_the_callers_labels_back():
         assert (labels.name, labels.dtype) == ("big", bool)
         return rows, ~labels
 
-    extra = [api.relation(own_flip, on="train"), api.relation(lambda X, y, rng: (X[::-1], y[::-1]), on="train")]
+    extra = [
+        api.relation(own_flip, on="train"),
+        api.relation(lambda X, y, rng: (X[::-1], y[::-1]), on="train"),
+    ]
     result = api.check(GaussianNB(), X, y, extra=extra, only="own*", splits=2, jobs=1)
     assert [each.status for each in result.outcomes] == ["FAIL", "PASS"]
 
@@ -110,7 +125,9 @@ def test_a_trained_model_keeps_a_direction_and_is_not_trained_again():
 
     X = pd.DataFrame({"size": np.linspace(-1, 1, 40)})
     model = GaussianNB().fit(X, np.where(X["size"] > 0, "big", "small"))
-    extra = [api.relation(lambda X, rng: X + 0.1, "non_decreasing", label=label) for label in ("big", "small")]
+    extra = [
+        api.relation(lambda X, rng: X + 0.1, "non_decreasing", label=label) for label in ("big", "small")
+    ]
     extra.append(api.relation(lambda X, y, rng: (X[1:], y[1:]), on="train"))
     result = api.check(model, X, trained=True, extra=extra, only="own*", jobs=1)
     assert [each.status for each in result.outcomes] == ["PASS", "FAIL", "SKIP"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -21,11 +22,16 @@ class Relation:
     change: Callable[..., Any]
     expect: str
     name: str | None  # None for a lambda, until a config or a call gives it one.
-    label: str | None
+    label: object
     on: str
 
     def config_item(self, workspace: Workspace) -> dict[str, Any]:
-        return {"relation": workspace.ship(replace(self, name=self.name or "own_relation"))}
+        stem = self.name or "own_relation"
+        names = (f"{stem}_{number}" if number > 1 else stem for number in itertools.count(1))
+        name = next(each for each in names if workspace.own_relations.setdefault(each, self) is self)
+        label = None if self.label is None else workspace.label_text(self.label)
+        layout = workspace.table.layout if workspace.table else None
+        return {"relation": workspace.ship(replace(self, name=name, label=label), layout)}
 
 
 def check_arguments(change: Callable[..., Any], on: str) -> None:
@@ -70,4 +76,4 @@ def relation(
     check_arguments(change, on)
     own_name = getattr(change, "__name__", "")
     name = name or (own_name if own_name.isidentifier() else None)
-    return Relation(change, expect, name, None if label is None else str(label), on)
+    return Relation(change, expect, name, label, on)

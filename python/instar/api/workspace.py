@@ -50,6 +50,7 @@ class Workspace:
     def __init__(self, name: str, **options: Any) -> None:
         self.name, self.flags = name, flags_for(options)
         self.n_shipped = 0
+        self.own_relations: dict[str, object] = {}  # By name, so that no two get the same.
         self.table: Table | None = None
         self.temporary = None
         if options.get("output") is None:

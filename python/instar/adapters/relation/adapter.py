@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from dataclasses import replace
 from functools import cache
@@ -34,13 +35,17 @@ def load(target: str) -> Change:
     return Change(replace(found, name=found.name or member), getattr(module, "__layout__", None))
 
 
+def describe(own: Relation) -> bytes:
+    label = None if own.label is None else str(own.label)
+    return json.dumps({"name": own.name, "expect": own.expect, "label": label, "on": own.on}).encode()
+
+
 class RelationAdapter:
     def handle(self, request: Message) -> list[bytes]:
         target, *arguments = request.arguments
         change = load(target)
         if request.name == "describe":
-            fields = ("name", "expect", "label", "on")
-            return [json.dumps({field: getattr(change.relation, field) for field in fields}).encode()]
+            return [describe(change.relation)]
         seed, kind = arguments
         return change.apply(read_task(request.blocks), kind, int(seed))
 
@@ -49,5 +54,5 @@ class RelationAdapter:
 
 
 def make_adapter(channel: Channel) -> RelationAdapter:
-    sys.path.insert(0, ".")
+    sys.path.insert(0, os.getcwd())
     return RelationAdapter()

@@ -51,7 +51,9 @@ class Change:
             )
         return self.keep_untouched_cells(changed, task.test, task)
 
-    def change_training(self, task: Task, rng: Any, texts: list[Texts], labels: Labels) -> tuple[Any, list[int]]:
+    def change_training(
+        self, task: Task, rng: Any, texts: list[Texts], labels: Labels
+    ) -> tuple[Any, list[int]]:
         given = self.prepare(task.train, task)
         returned = self.relation.change(given, labels.given_with(given), rng)
         if not isinstance(returned, (tuple, list)) or len(returned) != 2:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from instar.adapters.tabular.layout import VERBATIM, Field, Layout, is_missing
+from instar.adapters.tabular.layout import VERBATIM, Field, Layout
 from instar.adapters.tabular.task import Column
+from instar.api.tables import is_missing, is_pandas
 from instar.worker.failures import Failure
 
 
@@ -29,10 +29,6 @@ class Texts:
         return list(self.indices)[self.n_known :]
 
 
-def is_pandas(rows: Any) -> bool:
-    return "pandas" in sys.modules and isinstance(rows, (sys.modules["pandas"].DataFrame, sys.modules["pandas"].Series))
-
-
 def as_numbers(values: Any, what: str) -> Any:
     values = np.asarray(values)
     try:
@@ -47,14 +43,15 @@ def as_numbers(values: Any, what: str) -> Any:
 
 def in_given_order(rows: Any) -> Any:
     """Each test row is compared with what it was, so a frame whose rows have moved is sorted back."""
-    return rows.sort_index() if is_pandas(rows) and set(rows.index) == set(range(len(rows))) else rows
+    has_index = is_pandas(rows, "DataFrame") or is_pandas(rows, "Series")
+    return rows.sort_index() if has_index and set(rows.index) == set(range(len(rows))) else rows
 
 
 def split_columns(rows: Any, names: Sequence[Any]) -> list[Any]:
     """A frame's columns are found by name, and an array's by position."""
     if rows is None:
         raise Failure("returned None; it must return the changed rows")
-    if is_pandas(rows) and rows.ndim == 2:
+    if is_pandas(rows, "DataFrame"):
         if len(rows.columns) != len(names) or set(rows.columns) != set(names):
             wrong = [f"adds {name!r}" for name in rows.columns if name not in names]
             wrong += [f"lacks {name!r}" for name in names if name not in rows.columns]
@@ -65,7 +62,9 @@ def split_columns(rows: Any, names: Sequence[Any]) -> list[Any]:
     if cells.ndim == 1 and len(names) == 1:
         return [cells]
     if cells.ndim != 2 or cells.shape[1] != len(names):
-        raise Failure(f"must return rows of {len(names)} columns, not a {type(rows).__name__} of shape {cells.shape}")
+        raise Failure(
+            f"must return rows of {len(names)} columns, not a {type(rows).__name__} of shape {cells.shape}"
+        )
     return list(cells.T)
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from instar.adapters.relation.cells import Texts, as_numbers, is_pandas
-from instar.adapters.tabular.layout import Layout, is_missing
+from instar.adapters.relation.cells import Texts, as_numbers
+from instar.adapters.tabular.layout import Layout
 from instar.adapters.tabular.task import CLASSIFICATION, Task, all_integers
+from instar.api.tables import is_missing, is_pandas
 from instar.worker.failures import Failure
 
 
@@ -32,7 +33,7 @@ class Labels:
         labels = np.array(self.values, object if has_texts else None)[self.task.labels]
         if self.layout:
             return self.layout.target_for(labels, rows)
-        return importlib.import_module("pandas").Series(labels) if is_pandas(rows) else labels
+        return importlib.import_module("pandas").Series(labels) if is_pandas(rows, "DataFrame") else labels
 
     def read(self, returned: Any, n_rows: int) -> list[int]:
         """Only a regressor's targets may be new ones."""

@@ -13,7 +13,11 @@ from typing import Any
 from instar.adapters.tabular import forms
 from instar.adapters.tabular.forms import np
 from instar.adapters.tabular.replies import Declined
-from instar.adapters.tabular.task import Column, Rows
+from instar.adapters.tabular.task import NUMBER, Column, Rows, as_integer
+
+VERBATIM = (
+    "\u200b"  # Starts a text from the user's own relation that is empty, or would stand for another value.
+)
 
 
 def holds_exactly(numbers: Any, dtype: Any) -> bool:
@@ -48,6 +52,13 @@ class Field:
         """A category that a relation made up is a number if the others are."""
         if text in self.values:
             return self.values[text]
+        if text.startswith(VERBATIM):
+            return text[1:]
+        if self.is_numbered and NUMBER.fullmatch(text):
+            return float(text) if as_integer(text) is None else int(text)
+        with contextlib.suppress(AttributeError, ValueError):  # Among dates, it may spell another.
+            example: Any = next(iter(self.values.values()), None)
+            return example.fromisoformat(text)
         return max(self.values.values(), default=0) + 1 if self.is_numbered else text
 
     def categories_as_given(self, cells: Any) -> Any:
