@@ -19,6 +19,8 @@ typedef enum {
     SUBJECT_DROPS_NEW_COLUMNS = 1 << 9, /* A column that the table lacks cannot matter to it. */
     SUBJECT_GIVES_PROBABILITIES = 1 << 10,
     SUBJECT_IS_TRAINED = 1 << 11, /* It is never fitted. */
+    SUBJECT_IS_SPARED =
+        1 << 14, /* It would refuse a category that training lacks, so is not asked such rows. */
 } subject_capability;
 
 typedef struct test_subject test_subject;

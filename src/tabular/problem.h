@@ -1,6 +1,8 @@
 /* What a learner is given, and what we expect back. Relations turn one problem into the next. */
 #pragma once
 
+#include <math.h>
+
 #include "data/tables/table.h"
 #include "tabular/answers.h"
 #include "tabular/task.h"
@@ -88,6 +90,11 @@ moments target_moments(const data_table *table);
 
 /* Each target t becomes factor * t + offset. */
 void map_targets(data_table *table, double factor, double offset, gboolean rounds);
+
+static inline gboolean is_same_cell(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
 
 static inline gboolean row_is_checked(const test_row *row)
 {

@@ -187,5 +187,7 @@ def test_the_manuals_example_passes(instar):
     rows = [f"n{row % 7},{row},{'approve' if row > 50 else 'refuse'}" for row in range(100)]
     (instar.folder / "loans.csv").write_text("\n".join(["name,income,loan", *rows]))
     config = "dataset: loans.csv\nsubject: {python: 'mine.py:Model'}\n" + example("own-relations.md", "yaml")
-    result = instar.config("metamorphic", config, "-j1", "--only", "other_name*", "--only", "pay_rise", code=0)
+    result = instar.config(
+        "metamorphic", config, "-j1", "--only=other_name*", "--only=pay_rise", "--skip=learns", code=0
+    )
     assert result.statuses == ["PASS"] * 3

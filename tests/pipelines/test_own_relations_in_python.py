@@ -133,6 +133,26 @@ def test_a_trained_model_keeps_a_direction_and_is_not_trained_again():
     assert [each.status for each in result.outcomes] == ["PASS", "FAIL", "SKIP"]
 
 
+@pytest.mark.parametrize(("weight", "status"), [(0, "PASS"), (1, "FAIL")])
+def test_a_category_that_training_lacks_is_no_violation(weight, status):
+    class Strict(Scorer):
+        def predict(self, X):
+            if not set(X["town"]) <= self.towns:
+                raise ValueError("unknown town")
+            return super().predict(X)
+
+        def fit(self, X, y):
+            self.towns = set(X["town"])
+            super().fit(X, y)
+
+    X = pd.DataFrame({"size": np.arange(80.0), "town": ["a", "b", "a"] * 20 + [f"t{i}" for i in range(20)]})
+    model = Strict(lambda rows: rows["size"] + weight * (rows["town"] == "a"))
+    moved = api.relation(lambda rows, rng: rows.assign(town=rng.permutation(rows["town"])))
+    outcomes = check(model, X, X["size"], moved, api.invariant("town"), only=["own*", "invariant"]).outcomes
+    assert outcomes[0].status == status
+    assert (outcomes[1].status == "FAIL") == (status == "FAIL")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

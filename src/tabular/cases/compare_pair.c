@@ -137,6 +137,33 @@ static void note_whether_answers_vary(const test_case *pair)
             g_atomic_int_set(&context->answers_vary, TRUE);
 }
 
+static gboolean has_untrained_category(const problem *state, uint32_t row)
+{
+    for (size_t column = 0; column < state->train->n_columns; column++) {
+        const double cell = table_row(state->test, row)[column];
+        gboolean is_new = state->train->columns[column].nominal;
+        for (size_t i = 0; is_new && i < state->train->n_rows; i++)
+            is_new = !is_same_cell(cell, table_row(state->train, i)[column]);
+        if (is_new)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A rule of the user's may give a row a category that training lacks, or take one away. Its missing answer is
+ * then Instar's doing, and not the subject's. */
+static gboolean was_spared(const comparison *self, uint32_t row)
+{
+    gboolean has_rule = FALSE;
+    for (size_t i = 0; i < self->pair->n_steps; i++)
+        has_rule |= step_relation(&self->pair->steps[i])->role == ROLE_RULE;
+    const test_row *about = &self->followup->rows[row];
+    return has_rule && subject_can(self->pair->plan->subject, SUBJECT_IS_SPARED) &&
+           ((self->got.labels[row] == LABEL_ABSTAINED && has_untrained_category(self->followup, row)) ||
+            (about->expected == LABEL_ABSTAINED &&
+             has_untrained_category(pair_input(self->pair, SOURCE), about->source_row)));
+}
+
 /* By its label alone. A regressor's says only whether it answered. */
 static row_result compare_row(comparison *self, uint32_t row)
 {
@@ -144,6 +171,8 @@ static row_result compare_row(comparison *self, uint32_t row)
     const uint32_t expected = followup->rows[row].expected, got = self->got.labels[row];
     if (expected == ROW_UNCHECKED)
         return ROW_NOT_CHECKED;
+    if (was_spared(self, row))
+        return ROW_UNANSWERED;
     if (followup->task != TASK_CLASSIFICATION && (expected == LABEL_ABSTAINED || got == LABEL_ABSTAINED))
         return self->same_model && expected != got && !followup->direction ? ROW_DIFFERS : ROW_UNANSWERED;
     const row_result result = compare_labels(expected, got, is_excused(self, row));

@@ -53,6 +53,7 @@ static gboolean read_traits(learner *running, const protocol_block *description)
                   { "reports_ties", SUBJECT_GIVES_SCORES },
                   { "gives_probabilities", SUBJECT_GIVES_PROBABILITIES },
                   { "takes_frames", SUBJECT_TAKES_FRAMES },
+                  { "is_spared", SUBJECT_IS_SPARED },
                   { "takes_new_values", SUBJECT_TAKES_NEW_VALUES } };
     const char *task;
     if (json_unpack(running->description, "{ss,so,s?o,s?b,s?o,ss,s?o,s?b,s?s}", "class_name",

@@ -190,6 +190,7 @@ def study_first(subject: Subject, asked: str) -> dict[str, Any]:
         and hasattr(maker.example, "predict_proba"),
         "takes_frames": form.frame,
         "takes_new_values": form.nominal == "text",
+        "is_spared": spares,
         "needs_filling": form.filled,
         "remark": remark,
         "form": json.dumps([dataclasses.astuple(form), subject.kind, spares, "torch" in sys.modules]),

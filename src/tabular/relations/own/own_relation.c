@@ -8,11 +8,6 @@
 
 enum { MOST_COLUMNS_TOLD = 4 };
 
-static gboolean is_same_cell(double a, double b)
-{
-    return a == b || (isnan(a) && isnan(b));
-}
-
 static gboolean has_new_values(const data_table *old, const data_table *changed)
 {
     for (size_t column = 0; column < old->n_columns; column++)
