@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from instar.api.federated import check_federated as check_federated
     from instar.api.models import check as check
     from instar.api.pytest_cases import parametrize as parametrize
+    from instar.api.relations import relation as relation
     from instar.api.result import Outcome as Outcome
     from instar.api.result import Result as Result
     from instar.api.rules import invariant as invariant
@@ -24,6 +25,7 @@ _MODULES = {
     "invariant": "rules",
     "monotonic": "rules",
     "parametrize": "pytest_cases",
+    "relation": "relations",
     "run": "configs",
 }
 __all__ = list(_MODULES)

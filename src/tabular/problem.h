@@ -1,6 +1,8 @@
 /* What a learner is given, and what we expect back. Relations turn one problem into the next. */
 #pragma once
 
+#include <math.h>
+
 #include "data/tables/table.h"
 #include "tabular/answers.h"
 #include "tabular/task.h"
@@ -38,6 +40,9 @@ typedef struct {
     gboolean binary_differs;  /* The learner has another model for two classes than for more. */
     double stretch;           /* log2 of the factor by which steps have scaled the numbers so far. */
     GString *story;           /* Borrowed. Unless NULL, each step says here what it did. */
+    GError **error;           /* Borrowed, and may be NULL. For a step that calls the user's code. */
+    gboolean
+        takes_new_values; /* Set for the steps: the subject can be handed a category that the table lacks. */
 } problem;
 
 extern const input_type problem_type;
@@ -85,6 +90,11 @@ moments target_moments(const data_table *table);
 
 /* Each target t becomes factor * t + offset. */
 void map_targets(data_table *table, double factor, double offset, gboolean rounds);
+
+static inline gboolean is_same_cell(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
 
 static inline gboolean row_is_checked(const test_row *row)
 {
