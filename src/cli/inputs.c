@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "aggregation/subject.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/scratch.h"
@@ -120,6 +121,8 @@ static void add_installation(survey *found, const subject_def *def)
 /* The subject that this key and value of a config name, or NULL. */
 static const subject_def *find_subject(const char *key, const config_node *value)
 {
+    if (g_str_equal(key, aggregator_subject.name))
+        return &aggregator_subject;
     for (const learner_def *const *def = all_learners; *def; def++)
         if (g_str_equal(key, (*def)->base.name))
             return &(*def)->base;

@@ -16,7 +16,7 @@ json_t *counterexample_settings(const config_node *map);
 typedef struct {
     json_t *json;
     char *folder, *path;         /* The latter is case.json's. */
-    const char *kind;            /* "federated", or NULL for a tabular one. */
+    const char *kind;            /* "federated", "aggregator", or NULL for a tabular one. */
     const char *name, *relation; /* Of the config and the check that failed. */
     char *subject_folder;
 } counterexample;

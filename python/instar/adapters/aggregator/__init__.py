@@ -1,0 +1,1 @@
+"""Calls an aggregation function on the rounds that Instar draws."""
