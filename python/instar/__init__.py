@@ -7,6 +7,7 @@ import importlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from instar.api.aggregator import check_aggregator as check_aggregator
     from instar.api.configs import run as run
     from instar.api.result import Outcome as Outcome
     from instar.api.result import Result as Result
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Outcome": "result",
     "Result": "result",
+    "check_aggregator": "aggregator",
     "run": "configs",
 }
 __all__ = list(_MODULES)

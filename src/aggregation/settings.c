@@ -19,7 +19,7 @@ static const param_spec keys[N_KEYS + 1] = {
                    .summary = "A function or class, as FILE.py:NAME or MODULE:NAME." },
     [PARAMS] = { "params", PARAM_NODE, .summary = "Its further arguments, by name." },
     [KIND] = { "kind", PARAM_CHOICE, "mean", .choices = kind_name, .summary = "What it claims to be." },
-    [BYZANTINE] = { "byzantine", PARAM_INTEGER, .min = 1, .max = 200,
+    [BYZANTINE] = { "byzantine", PARAM_INTEGER, .max = 200,
                     .summary = "How many bad clients a robust rule withstands; 1 if left out." },
     [CLIENTS] = { "clients", PARAM_INTEGER, .min = 2, .max = ROUND_MAX_CLIENTS,
                   .summary = "How many clients a round has; it varies if left out." },
@@ -30,8 +30,10 @@ static const param_spec keys[N_KEYS + 1] = {
 
 static gboolean check_counts(const aggregator_settings *settings, const param_value *values, GError **error)
 {
-    if (settings->kind == KIND_MEAN && values[BYZANTINE].set)
+    if (settings->kind == KIND_MEAN && settings->n_byzantine)
         return FAIL_AT(values[BYZANTINE].node, error, "a mean withstands no bad client; set kind to robust");
+    if (settings->kind == KIND_ROBUST && !settings->n_byzantine)
+        return FAIL_AT(values[BYZANTINE].node, error, "byzantine must be at least 1 for a robust rule");
     if (settings->n_clients && settings->n_clients <= 2 * settings->n_byzantine)
         return FAIL_AT(values[CLIENTS].node, error,
                        "no rule withstands %zu of %zu clients; clients must be more than twice byzantine",

@@ -33,7 +33,7 @@ def load(name: str, params: dict[str, Any]) -> Any:
     elif params:
         found = functools.partial(found, **params)
     if not (callable(found) or hasattr(found, "aggregate_fit") or hasattr(found, "aggregate_train")):
-        raise Mistake(f"{name} is neither a function nor a Flower strategy")
+        raise Mistake(f"the aggregator must be a function or a Flower strategy, not a {type(found).__name__}")
     return found
 
 
