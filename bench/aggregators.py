@@ -52,7 +52,9 @@ def robust_rules(f: int) -> Iterator[tuple[str, Any]]:
 
 
 def show(name: str, result: instar.Result) -> None:
-    notable = [f"{each.status} {each.relation}" for each in result.outcomes if each.status not in ("PASS", "SKIP")]
+    notable = [
+        f"{each.status} {each.relation}" for each in result.outcomes if each.status not in ("PASS", "SKIP")
+    ]
     print(f"{name:28} exit {result.exit_code}  {', '.join(notable)}", flush=True)
     if result.exit_code == 3:
         print(result.outcomes[0].detail)

@@ -39,14 +39,20 @@ static test_input *draw_sample(const test_plan *setup, size_t index)
     return &sample_draw(subject->settings, subject_can(setup->subject, SUBJECT_WEIGHS_ROWS), index)->base;
 }
 
-static findings *test(const suite *base, const test_options *options, GError **error)
+static findings *test(const suite *base, const test_options *given, GError **error)
 {
+    /* There is one worker. Threads that queued for it would each wait out a call that hangs. */
+    executor means = *given->executor;
+    test_options options = *given;
+    means.pool = means.ranks ? means.pool : NULL;
+    options.executor = &means;
+
     const aggregator_suite *self = (const aggregator_suite *)base;
     const aggregator_settings *settings = &self->settings;
     g_autoptr(client_round) example = sample_draw(settings, TRUE, 0);
     aggregator subject = { .settings = settings, .example = example };
     g_autoptr(GError) start_error = NULL;
-    subject_start(&subject.base, &aggregator_subject, self->folder, options, &start_error);
+    subject_start(&subject.base, &aggregator_subject, self->folder, &options, &start_error);
 
     g_autoptr(findings) found = findings_new("metamorphic", self->name);
     found->is_brief = TRUE;
@@ -64,7 +70,7 @@ static findings *test(const suite *base, const test_options *options, GError **e
     const gboolean ok =
         g_error_matches(start_error, INSTAR_ERROR, ERROR_INPUT)
             ? FAIL_AT(node_get(settings->root, AGGREGATOR_KEY), error, "%s", start_error->message)
-            : tester_run(&setup, options, start_error, found, error);
+            : tester_run(&setup, &options, start_error, found, error);
     subject_stop(&subject.base);
     return ok ? g_steal_pointer(&found) : NULL;
 }

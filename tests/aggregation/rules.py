@@ -96,7 +96,7 @@ def geometric_median(updates):
     return centre
 
 
-def median_of_buckets(updates, f=1):
+def median_of_buckets(updates):
     buckets = np.array_split(np.random.permutation(updates), len(updates) // 2)
     return np.median([bucket.mean(axis=0) for bucket in buckets], axis=0)
 
@@ -110,10 +110,6 @@ def median_of_finite(updates):
 
 def own_generator(updates, sizes):
     return mean(updates, sizes) + random.SystemRandom().random()
-
-
-def drops_last(updates, sizes):
-    return mean(updates[:-1], sizes[:-1])
 
 
 def sorts_sizes(updates, sizes):
@@ -182,6 +178,12 @@ def divides_by_distance(updates):
     return pulls @ updates / pulls.sum()
 
 
+def drops_by_spread(updates):
+    """Right, unless most clients agree."""
+    apart = np.linalg.norm(updates - np.median(updates, axis=0), axis=1)
+    return updates[~(apart / (np.median(apart) or np.nan) > 3)].mean(axis=0)
+
+
 # No answer
 
 
@@ -201,7 +203,7 @@ def dies(updates, sizes):
     os._exit(7)
 
 
-def hangs_on_nan(updates):
-    while np.isnan(updates).any():
+def hangs_on_an_outlier(updates):
+    while np.abs(updates).max() > 1e5:
         time.sleep(1)
     return median_of_finite(updates)

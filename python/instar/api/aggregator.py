@@ -37,4 +37,6 @@ def check_aggregator(
     keys = {"kind": kind, "byzantine": byzantine, "clients": clients, "timeout": timeout}
     config = {key: value for key, value in keys.items() if value is not None}
     with Workspace(name_of(getattr(fn, "func", fn)), **options) as workspace:
-        return workspace.run({"aggregator": workspace.ship(fn), **config, "testing": {"require": as_list(require)}})
+        return workspace.run(
+            {"aggregator": workspace.ship(fn), **config, "testing": {"require": as_list(require)}}
+        )

@@ -27,7 +27,8 @@ static void expect_near_honest(round_pair *pair, const gboolean *is_bad)
     pair->tolerance = allowed_distance * sqrt(squares);
 }
 
-/* The variants go through every pattern, place and magnitude. */
+/* The variants go through every pattern, place and magnitude. Then they do so again with honest clients that
+ * all agree, which leaves a rule that divides by their spread with 0 / 0. */
 static void corrupt(round_pair *pair, unsigned variant, rng *stream, const double *magnitudes,
                     size_t n_magnitudes)
 {
@@ -40,6 +41,10 @@ static void corrupt(round_pair *pair, unsigned variant, rng *stream, const doubl
     g_autofree uint32_t *shuffled = g_new(uint32_t, n_clients);
     g_autofree gboolean *is_bad = g_new0(gboolean, n_clients);
     rng_permutation(stream, shuffled, n_clients);
+    if (variant / (N_PATTERNS * N_PLACES) / n_magnitudes % 2)
+        for (size_t i = 0; i < n_clients * changed->width; i++)
+            changed->updates[i] =
+                round_update(pair->source, place == ANYWHERE ? shuffled[n_bad] : n_bad)[i % changed->width];
     for (size_t k = 0; k < n_bad; k++) {
         const size_t client = place == FIRST ? k : place == LAST ? n_clients - 1 - k : shuffled[k];
         is_bad[client] = TRUE;
@@ -73,12 +78,13 @@ const aggregator_relation aggregator_outliers = {
     .base.method = &aggregator_method,
     .scope = FOR_ROBUST,
     .cases_per_round = 5,
+    .may_stall = TRUE,
     .change = send_outliers,
 };
 
 const aggregator_relation aggregator_extreme_outliers = {
     .base.name = "extreme_outliers",
-    .base.summary = "So do bad clients that send 1e30, 1e300, infinity or NaN.",
+    .base.summary = "Bad clients that send 1e30, 1e300, infinity or NaN leave the aggregate near the rest.",
     .base.usual_cause = "a NaN, sent or made by an overflow, that passes through a median or wins an argmin",
     .base.method = &aggregator_method,
     .scope = FOR_ROBUST,

@@ -6,6 +6,7 @@ import contextlib
 import copy
 import functools
 import importlib
+import inspect
 import json
 import os
 import random
@@ -17,7 +18,7 @@ import numpy as np
 
 from instar.adapters.aggregator.forms import Form, possible_forms
 from instar.adapters.aggregator.layers import flatten
-from instar.adapters.user_code import find_member, import_file
+from instar.adapters.user_code import check_params, find_member, import_file
 from instar.worker.channel import Channel
 from instar.worker.failures import Failure, Mistake
 from instar.worker.protocol import Message
@@ -29,8 +30,13 @@ def load(name: str, params: dict[str, Any]) -> Any:
     module = import_file(place) if place.endswith(".py") else importlib.import_module(place)
     found = find_member(module, member, place)
     if isinstance(found, type):
+        check_params(found, member, params)
         found = found(**params)
     elif params:
+        try:
+            inspect.signature(found).bind_partial(**params)
+        except TypeError as error:
+            raise Mistake(f"{member}: {error}; check `params`") from None
         found = functools.partial(found, **params)
     if not (callable(found) or hasattr(found, "aggregate_fit") or hasattr(found, "aggregate_train")):
         raise Mistake(f"the aggregator must be a function or a Flower strategy, not a {type(found).__name__}")
@@ -72,7 +78,7 @@ class AggregatorAdapter:
             raise Failure("returned None in place of an aggregate")
         aggregate = flatten(result)
         if len(aggregate) != width:
-            raise Failure(f"returned {len(aggregate)} numbers for updates of {width} numbers")
+            raise Failure(f"returned {len(aggregate)} number(s), but an update has {width}")
         # One NaN stands for arguments of which nothing is left.
         left = b"" if arguments is None else flatten(arguments).tobytes() or flatten(np.nan).tobytes()
         return [aggregate.tobytes(), left, b"yes" * drew]

@@ -58,7 +58,9 @@ def call_aggregate_train(strategy: Any, updates: Any, sizes: Any) -> tuple[Any, 
     logging.getLogger("flwr").setLevel(logging.WARNING)
     contents = records(updates, sizes, getattr(strategy, "weighted_by_key", SIZE_KEY))
     replies = [
-        Message(content=content, metadata=Metadata(1, f"reply{node}", node, 1, f"{node}", "1", 0, 1e9, "train"))
+        Message(
+            content=content, metadata=Metadata(1, f"reply{node}", node, 1, f"{node}", "1", 0, 1e9, "train")
+        )
         for node, content in enumerate(contents, start=2)
     ]
     return strategy.aggregate_train(1, replies)[0], None

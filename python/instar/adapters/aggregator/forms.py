@@ -41,7 +41,9 @@ def plain_form(words: str, convert: Callable[[Any], Any], noun: str, has_sizes: 
             updates, sizes = convert(updates), convert(sizes)
         return function(updates, sizes) if has_sizes else function(updates), (sizes, updates)
 
-    return Form(words.format(noun) + (", and their sizes" if has_sizes else ", and no sizes"), call, has_sizes)
+    return Form(
+        words.format(noun) + (", and their sizes" if has_sizes else ", and no sizes"), call, has_sizes
+    )
 
 
 def call_with_pairs(function: Any, updates: Any, sizes: Any) -> tuple[Any, Any]:
@@ -68,7 +70,9 @@ def check_nothing_is_missing(parameters: list[inspect.Parameter]) -> None:
     is_flowers = parameters and parameters[0].name in FLOWERS_NAMES
     missing = [each.name for each in parameters[1 if is_flowers else 2 :] if each.default is each.empty]
     if missing and (len(parameters) > 2 or not re.search("size|weights|counts", missing[0])):
-        raise Mistake(f"the function also needs {', '.join(missing)}; bind that with functools.partial, or in a config under params")
+        raise Mistake(
+            f"the function also needs {', '.join(missing)}; bind that with functools.partial, or in a config under params"
+        )
 
 
 def possible_forms(function: Any) -> list[Form]:

@@ -1,0 +1,2 @@
+aggregator: "averages.py:plain_mean"
+kind: mean
