@@ -32,6 +32,7 @@ static round_pair *make_pair(const test_case *self)
     rng stream = rng_stream(self->steps->seed, "change", 0, 0);
     if (!saved && relation_of(self)->change)
         relation_of(self)->change(pair, self->steps->variant, &stream);
+    pair->followup->is_second_round = relation_of(self)->is_second_round;
     if (!pair->tolerance)
         pair->tolerance = rounding * fmax(round_magnitude(pair->source), round_magnitude(pair->followup));
     return pair;

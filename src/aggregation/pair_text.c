@@ -75,14 +75,14 @@ void pair_show(const test_case *failure, outcome *result)
     const round_pair *pair = failure->state;
     if (!pair || failure->result == CASE_SKIPPED)
         return;
-    /* A relation that changes nothing, and is no repeat, is not about the aggregate. */
+    /* A relation that changes nothing, and has a comparator of its own, is not about the aggregate. */
     const aggregator_relation *relation = (const aggregator_relation *)failure->steps->relation;
-    const gboolean expects_aggregate = relation->change || relation->base.control;
+    const gboolean expects_aggregate = relation->change || !relation->compare;
     g_autoptr(text_table) grid = text_table_new();
     if (pair->factor && expects_aggregate) {
         add_row(grid, "Source", "", NULL, 0);
         add_run(grid, failure, SOURCE);
-        add_row(grid, "Follow-up", "", NULL, 0);
+        add_row(grid, relation->is_second_round ? "After the negated round" : "Follow-up", "", NULL, 0);
     }
     add_run(grid, failure, FOLLOWUP);
     double expected[ROUND_MAX_WIDTH];

@@ -14,7 +14,8 @@ static uint64_t digest(const test_input *input)
 {
     const client_round *self = (const client_round *)input;
     const size_t size = self->n_clients * sizeof(double);
-    return hash_digest(hash_digest(self->width, self->sizes, size), self->updates, size * self->width);
+    return hash_digest(hash_digest(2 * self->width + self->is_second_round, self->sizes, size), self->updates,
+                       size * self->width);
 }
 
 static size_t count_clients(const test_input *input)

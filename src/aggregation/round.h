@@ -9,10 +9,11 @@ enum { ROUND_MAX_CLIENTS = 1000, ROUND_MAX_WIDTH = 8 };
 typedef struct {
     test_input base;
     size_t n_clients, width;
-    size_t fewest_clients; /* Shrinking leaves so many. */
-    size_t n_byzantine;    /* How many of the clients the subject claims to withstand. */
-    double *updates;       /* (n_clients, width) */
-    double *sizes;         /* Whole numbers. */
+    size_t fewest_clients;    /* Shrinking leaves so many. */
+    size_t n_byzantine;       /* How many of the clients the subject claims to withstand. */
+    double *updates;          /* (n_clients, width) */
+    double *sizes;            /* Whole numbers. */
+    gboolean is_second_round; /* The function first gets the same round with all updates negated. */
 } client_round;
 
 /* All zeros, and with the limits of `like`, which may be NULL. */

@@ -65,7 +65,7 @@ static output_writer *run(test_subject *base, const test_input *input, G_GNUC_UN
     const aggregator *self = (const aggregator *)base;
     const client_round *sent = (const client_round *)input;
     const double timeout = subject_timeout(base, self->settings->timeout);
-    g_autoptr(GString) request = protocol_message_new("aggregate", NULL);
+    g_autoptr(GString) request = protocol_message_new(sent->is_second_round ? "second" : "aggregate", NULL);
     g_autoptr(worker) taken = worker_pool_take(self->workers, error);
     const protocol_reply *reply = taken ? ask(taken, request, sent, 3, timeout, error) : NULL;
     if (!reply)

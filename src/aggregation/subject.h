@@ -1,10 +1,11 @@
 /* An aggregation function in Python, through python/instar/adapters/aggregator. A round is two blocks of
  * doubles: the sizes, and the updates.
  *
- *   load FUNCTION PARAMS SEED ROUND   Gives the form in which it takes that round, in words, and a block that
- * is empty unless the form has sizes. aggregate ROUND                   Gives the aggregate; the sizes and
- * updates as the call left them, if they can be read; and a block that is empty unless it drew random
- * numbers. */
+ *   load FUNCTION PARAMS SEED ROUND  Gives the form in which it takes that round, in words, and a block
+ *                                    that is empty unless the form has sizes.
+ *   aggregate ROUND                  Gives the aggregate; the sizes and updates as the call left them; and
+ *                                    a block that is empty unless it drew random numbers.
+ *   second ROUND                     The same, after a call on the negated round. */
 #pragma once
 
 #include "aggregation/round.h"

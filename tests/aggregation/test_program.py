@@ -83,7 +83,7 @@ def test_a_function_without_an_answer_is_an_error(check, name, cause):
         ("maen", {}, "did you mean 'mean'?"),
         ("np", {}, "must be a function or a Flower strategy"),
         ("", {}, "must name a file or a module and a function"),
-        ("mean", {"kind": "median"}, "robust"),
+        ("mean", {"kind": "median"}, "unknown kind"),
         ("mean", {"byzantine": 1}, "set kind to robust"),
         ("median", {"kind": "robust", "byzantine": 0}, "at least 1"),
         ("median", {"kind": "robust", "byzantine": 2, "clients": 4}, "more than twice"),
@@ -110,4 +110,4 @@ def test_mutants_of_a_mean_are_killed(instar):
     )
     config = {"aggregator": "fedavg.py:fedavg", "mutation": {"sources": ["fedavg.py"], "operators": ["AOR"]}}
     report = instar.config("mutate", config, "-j1", code=0, OPENBLAS_NUM_THREADS=1).report
-    assert (len(report["mutants"]), report["score"]) == (2, 1)
+    assert (len(report["mutants"]), report["score"]) == (4, 1)

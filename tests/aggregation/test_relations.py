@@ -17,7 +17,6 @@ def having(result, status):
         ("mean_in_float32", {}),
         ("mean_of_lists", {}),
         ("mean_of_dicts", {}),
-        ("MeanWithMomentum", {"params": {"keep": 0.9}}),
         ("median_of_finite", TWO_BAD),
         ("trimmed_mean", {**TWO_BAD, "params": {"f": 2}, "clients": 5}),
     ],
@@ -72,6 +71,13 @@ def test_a_fault_fails_just_these_relations(check, name, keys, failing):
 
 def test_nan_through_a_median_is_a_warning_unless_required(check):
     assert having(check("median", code=0, **ROBUST), "WARN") == {"extreme_outliers"}
+
+
+def test_an_object_that_remembers_is_a_warning_unless_required(check, instar):
+    assert having(check("MeanWithMomentum", code=0, params={"keep": 0.9}), "WARN") == {"no_memory"}
+    result = check("MeanWithMomentum", code=1, params={"keep": 0.9}, testing={"require": ["no_memory"]})
+    assert having(result, "FAIL") == {"no_memory"}
+    instar("replay", result.outcomes[-2]["evidence"]["counterexample"], code=1)
 
 
 def test_a_rule_without_sizes_skips_their_relations(check):

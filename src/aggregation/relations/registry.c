@@ -12,6 +12,7 @@
     ROW(aggregator_weighted_mean) \
     ROW(aggregator_outliers) \
     ROW(aggregator_extreme_outliers) \
+    ROW(aggregator_no_memory) \
     ROW(aggregator_inputs_unchanged)
 
 #define DECLARE(def) extern const aggregator_relation def;

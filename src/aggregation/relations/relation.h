@@ -15,9 +15,10 @@ typedef struct {
 typedef struct {
     relation_def base;
     enum { FOR_ALL, FOR_MEAN, FOR_ROBUST } scope;
-    size_t cases_per_round; /* 0 stands for 1. */
-    const char *advisory;   /* Unless NULL, why a violation is only a WARN. */
-    gboolean may_stall;     /* Its numbers can keep a loop from ending. */
+    size_t cases_per_round;   /* 0 stands for 1. */
+    const char *advisory;     /* Unless NULL, why a violation is only a WARN. */
+    gboolean may_stall;       /* Its numbers can keep a loop from ending. */
+    gboolean is_second_round; /* As in client_round, for the follow-up. */
 
     /* Gets a follow-up that is a copy of the source, and must give the same aggregate. `variant` counts the
      * cases. NULL changes nothing. */

@@ -69,6 +69,8 @@ class AggregatorAdapter:
         # An object may remember earlier rounds, as momentum does, so each call gets it as it was.
         with contextlib.suppress(Exception):
             function = copy.deepcopy(function)
+        if request.name == "second":
+            form.call(function, -updates, sizes.copy())
         seed_generators(self.seed)
         undisturbed = next_draws()
         seed_generators(self.seed)
@@ -95,7 +97,7 @@ class AggregatorAdapter:
         raise errors[0]
 
     def handle(self, request: Message) -> list[bytes]:
-        if request.name == "aggregate":
+        if request.name != "load":
             return self.aggregate(self.form, request)
         name, params, seed = request.arguments
         warnings.simplefilter("ignore", RuntimeWarning)  # Outliers overflow on purpose.

@@ -71,7 +71,7 @@ def check_nothing_is_missing(parameters: list[inspect.Parameter]) -> None:
     missing = [each.name for each in parameters[1 if is_flowers else 2 :] if each.default is each.empty]
     if missing and (len(parameters) > 2 or not re.search("size|weights|counts", missing[0])):
         raise Mistake(
-            f"the function also needs {', '.join(missing)}; bind that with functools.partial, or in a config under params"
+            f"the function also needs {', '.join(missing)}; use functools.partial, or a config's params"
         )
 
 
