@@ -7,6 +7,7 @@ import importlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from instar.api.aggregator import check_aggregator as check_aggregator
     from instar.api.configs import run as run
     from instar.api.federated import check_federated as check_federated
     from instar.api.models import check as check
@@ -21,6 +22,7 @@ _MODULES = {
     "Outcome": "result",
     "Result": "result",
     "check": "models",
+    "check_aggregator": "aggregator",
     "check_federated": "federated",
     "invariant": "rules",
     "monotonic": "rules",
