@@ -19,6 +19,7 @@ typedef enum {
     SUBJECT_DROPS_NEW_COLUMNS = 1 << 9, /* A column that the table lacks cannot matter to it. */
     SUBJECT_GIVES_PROBABILITIES = 1 << 10,
     SUBJECT_IS_TRAINED = 1 << 11, /* It is never fitted. */
+    SUBJECT_OWNS_DATA = 1 << 12,  /* We give it no rows, and see only its messages. */
 } subject_capability;
 
 typedef struct test_subject test_subject;

@@ -1,12 +1,14 @@
 /* `instar metamorphic` for a federated config. */
+#include "federated/app/suite.h"
 #include "federated/check_list.h"
 #include "federated/scenario_suite.h"
 
 typedef struct {
-    scenario_suite base;         /* Each check has a run_design as its settings. */
+    scenario_suite base;         /* Each check has a run_design as its settings, unless `owns_data`. */
     const config_node *settings; /* Of the run that the relations start from. */
     const char *dropped;         /* The values and runs that this leaves out. */
     const char *untested;        /* The user's own code among them. */
+    gboolean owns_data;
 } metamorphic_suite;
 
 static void warn_of_untested(const metamorphic_suite *self, outcome *result)
@@ -44,7 +46,9 @@ static void describe_check(const check *each, GString *out)
 static void describe(const suite *base, GString *out)
 {
     const metamorphic_suite *self = (const metamorphic_suite *)base;
-    for (guint i = 0; i < self->base.checks->len; i++)
+    if (self->owns_data)
+        app_checks_describe(&self->base, out);
+    for (guint i = 0; !self->owns_data && i < self->base.checks->len; i++)
         describe_check(self->base.checks->pdata[i], out);
     g_autoptr(outcome) example = outcome_new("", "");
     warn_of_untested(self, example);
@@ -52,17 +56,26 @@ static void describe(const suite *base, GString *out)
         const outcome_warning *warning = &g_array_index(example->warnings, outcome_warning, i);
         g_string_append_printf(out, "warning (%s): %s\n", warning->code, warning->message);
     }
-    if (self->base.setup->requests->len || !federated_checks_are_default(self->base.setup))
+    if (!self->owns_data &&
+        (self->base.setup->requests->len || !federated_checks_are_default(self->base.setup)))
         requests_describe(self->base.setup, g_string_append_c(out, '\n'));
+}
+
+static gboolean run_checks(const metamorphic_suite *self, const test_options *options, findings *found,
+                           GError **error)
+{
+    if (self->owns_data)
+        return app_checks_test(&self->base, options, found, error);
+    const run_design *planned = ((const check *)self->base.checks->pdata[0])->settings;
+    scenario_describe_setup(self->settings, found);
+    return scenario_suite_test(&self->base, planned->base->spec->framework, options, found, error);
 }
 
 static findings *test(const suite *base, const test_options *options, GError **error)
 {
     const metamorphic_suite *self = (const metamorphic_suite *)base;
-    const run_design *planned = ((const check *)self->base.checks->pdata[0])->settings;
     g_autoptr(findings) found = findings_new("metamorphic", base->name);
-    scenario_describe_setup(self->settings, found);
-    if (!scenario_suite_test(&self->base, planned->base->spec->framework, options, found, error))
+    if (!run_checks(self, options, found, error))
         return NULL;
     found->is_brief = federated_checks_are_default(self->base.setup);
     for (guint i = 0; i < (found->is_brief ? 1 : found->outcomes->len); i++)
@@ -80,7 +93,12 @@ static gboolean read_checks(metamorphic_suite *self, const suite_options *option
     self->settings = scenario_scalarize(setup, dropped, untested);
     self->dropped = scenario_keep(setup, g_string_free(dropped, FALSE));
     self->untested = scenario_keep(setup, g_string_free(untested, FALSE));
-    return federated_checks_read(setup, self->settings, options, self->base.checks, error);
+    g_autoptr(run_spec) first = run_spec_read(self->settings, (client_layout){ 0 }, error);
+    if (!first)
+        return FALSE;
+    self->owns_data = run_spec_can(first, SUBJECT_OWNS_DATA);
+    return self->owns_data ? app_checks_read(&self->base, self->settings, options, error)
+                           : federated_checks_read(setup, self->settings, options, self->base.checks, error);
 }
 
 suite *federated_suite_new(const config *file, const suite_options *options, GError **error)

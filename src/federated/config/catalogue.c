@@ -1,3 +1,4 @@
+#include "federated/app/relation.h"
 #include "federated/cases/run_design.h"
 #include "federated/config/diff_settings.h"
 #include "federated/suite.h"
@@ -36,6 +37,9 @@ void federated_catalogue(GString *out)
     params_describe(item_keys, out);
     append_probes(out, "The default federated suite (a list can name these too)", FALSE);
     append_probes(out, "Federated traits (testing.traits lists the intended ones)", TRUE);
+    g_string_append(out, "\nRelations and traits of a Flower app:\n");
+    for (const app_relation *const *def = all_app_relations; *def; def++)
+        append_row(out, (*def)->base.name, (*def)->base.summary);
     g_string_append(out, "\nFrameworks:\n");
     for (const framework_def *const *def = all_frameworks; *def; def++)
         append_row(out, (*def)->base.name, (*def)->base.summary);

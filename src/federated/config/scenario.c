@@ -299,8 +299,14 @@ void scenario_describe_setup(const config_node *settings, findings *found)
 
 gboolean scenario_load(scenario *setup, GError **error)
 {
-    for (guint i = 0; i < setup->specs->len; i++)
-        if (!data_store_bind(setup->store, setup->specs->pdata[i], error))
+    for (guint i = 0; i < setup->specs->len; i++) {
+        run_spec *spec = setup->specs->pdata[i];
+        if (run_spec_can(spec, SUBJECT_OWNS_DATA))
+            return FAIL_AT(run_spec_where(spec, KEY_APP), error,
+                           "an app brings its own data, so only 'instar metamorphic' can test it, as the "
+                           "first item of runs");
+        if (!data_store_bind(setup->store, spec, error))
             return FALSE;
+    }
     return TRUE;
 }

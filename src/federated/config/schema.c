@@ -1,5 +1,6 @@
 #include "config/schema.h"
 
+#include "federated/app/relation.h"
 #include "federated/cases/run_design.h"
 #include "federated/config/diff_settings.h"
 #include "federated/subjects/framework.h"
@@ -63,11 +64,16 @@ void federated_schema(json_t *definitions)
     json_t *run = run_schema(), *root = schema_map(NULL), *testing = schema_map(NULL),
            *relation = schema_map(item_keys);
     schema_set(relation, "compose", schema_list(schema_choice(item_keys[ITEM_RELATION].choices)));
+    schema_set(
+        relation, "relation",
+        schema_either(schema_choice(item_keys[ITEM_RELATION].choices), schema_choice(app_relation_name)));
     schema_set(relation, "values", schema_of_type("array"));
     schema_set(relation, "with", schema_of_type("object"));
     schema_set(testing, "metamorphic", schema_list(relation));
     schema_set(testing, "extra", schema_list(json_incref(relation)));
-    schema_set(testing, "traits", schema_list(schema_choice(federated_trait_name)));
+    schema_set(
+        testing, "traits",
+        schema_list(schema_either(schema_choice(federated_trait_name), schema_choice(app_trait_name))));
     schema_set(testing, "skip", schema_either(schema_text(), schema_list(schema_text())));
     schema_set(testing, "differential", schema_map(diff_keys));
     const char *key;

@@ -59,6 +59,7 @@ const param_spec run_keys[N_KEYS + 1] = {
                       .summary = "For framework: command, the program and arguments." },
     [KEY_FUNCTION] = { "function", PARAM_NODE, .summary = "For framework: python, such as fl.py:train." },
     [KEY_SCRIPT] = { "script", PARAM_NODE, .summary = "For framework: python, the file and arguments." },
+    [KEY_APP] = { "app", PARAM_TEXT, .summary = "For Flower: the folder of your app, run as it is." },
     [KEY_PARAMS] = { "params", PARAM_NODE, .summary = "Your own settings, for your code or a strategy." },
     [KEY_STRATEGY] = { "strategy", PARAM_NODE, .summary = "For Flower: a built-in strategy, or your class." },
     [KEY_ATTACKS] = { "attacks", PARAM_NODE, .summary = "Items {name, params, target_clients}." },

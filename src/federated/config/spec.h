@@ -45,6 +45,7 @@ typedef enum {
     KEY_COMMAND,
     KEY_FUNCTION,
     KEY_SCRIPT,
+    KEY_APP,
     KEY_PARAMS,
     KEY_STRATEGY,
     KEY_ATTACKS,

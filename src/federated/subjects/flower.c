@@ -170,12 +170,15 @@ static const config_node *users_code(const run_spec *spec)
     return find_built_in(spec, NULL) ? NULL : strategy_name(spec);
 }
 
+extern const framework_def framework_flower_app;
+
 const framework_def framework_flower = {
     .base.name = "flwr",
     .alias = "flower",
-    .base.summary = "Flower's simulation runtime, with a built-in strategy or your own.",
+    .base.summary = "Flower's simulation runtime, with a strategy; or your app as it is.",
     .takes_params = TRUE,
     .takes_strategy = TRUE,
+    .for_app = &framework_flower_app,
     .check = check_run,
     .lacks = lacks,
     .users_code = users_code,

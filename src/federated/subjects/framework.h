@@ -29,6 +29,8 @@ struct framework_def {
 
     /* Each of these may be NULL. */
 
+    /* What takes its place when the config names an `app`. */
+    const framework_def *for_app;
     /* Refuses what it cannot do, before anything trains. The spec has no data yet. */
     gboolean (*check)(const run_spec *spec, GError **error);
     /* As run_spec_lacks, for its own way to aggregate. */

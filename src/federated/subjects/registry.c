@@ -34,6 +34,8 @@ gboolean framework_choose(run_spec *spec, GError **error)
         choose(key->node, "framework", framework_name, NULL, error);
         return FALSE;
     }
+    if (spec->keys[KEY_APP].node && spec->framework->for_app)
+        spec->framework = spec->framework->for_app;
     key->text = spec->framework->base.name;
     return TRUE;
 }
@@ -53,6 +55,7 @@ gboolean framework_check(const run_spec *spec, GError **error)
     return check_taken(spec, KEY_COMMAND, def->takes_command, error) &&
            check_taken(spec, KEY_FUNCTION, def->takes_python, error) &&
            check_taken(spec, KEY_SCRIPT, def->takes_python, error) &&
+           check_taken(spec, KEY_APP, run_spec_can(spec, SUBJECT_OWNS_DATA), error) &&
            check_taken(spec, KEY_PARAMS, def->takes_params, error) &&
            check_taken(spec, KEY_STRATEGY, def->takes_strategy, error) &&
            node_expect_map(spec->keys[KEY_PARAMS].node, "params", error) &&

@@ -68,10 +68,21 @@ class SourceReader:
         if spec and spec.origin and spec.origin.endswith(".py"):
             self.read(spec.origin)
 
+    def predicted(self) -> list[str]:
+        late = [module for (package, word), module in LATE_IMPORTS.items() if {package, word} <= self.words]
+        return self.names + late
+
 
 def predict_imports(path: str) -> list[str]:
     """In order, and with the user's own modules among them."""
     reader = SourceReader(os.path.dirname(path))
     reader.read(path)
-    late = [module for (package, word), module in LATE_IMPORTS.items() if {package, word} <= reader.words]
-    return reader.names + late
+    return reader.predicted()
+
+
+def predict_module_imports(folder: str, modules: list[str]) -> list[str]:
+    """The same for modules that are imported from the folder."""
+    reader = SourceReader(folder)
+    for module in modules:
+        reader.follow(module)
+    return reader.predicted()

@@ -1,0 +1,1 @@
+"""Runs an unmodified Flower app, and records its messages."""
