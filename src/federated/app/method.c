@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/hash.h"
 #include "engine/evidence.h"
 #include "federated/app/relation.h"
@@ -35,6 +37,14 @@ static size_t find_or_add_run(app_probe *self, app_change change)
     return judged->n_runs - 1;
 }
 
+static gboolean is_first_reported(const test_case *judged)
+{
+    const check *const *first = (const check *const *)judged->plan->checks->pdata;
+    while (*first != judged->check && (*first)->hidden)
+        first++;
+    return *first == judged->check;
+}
+
 static const app_trace *read_run(app_probe *self, app_change change, gboolean may_crash, const char **failure)
 {
     const size_t index = find_or_add_run(self, change);
@@ -47,7 +57,10 @@ static const app_trace *read_run(app_probe *self, app_change change, gboolean ma
     }
     if (run->error) {
         self->judged->error = run->error;
-        app_conclude(self, CASE_ERROR, "run failed: %s", run->error->message);
+        /* Every check starts with the unchanged run, whose traceback is worth reading once. */
+        const char *message = run->error->message;
+        const int length = (int)strcspn(message, index || is_first_reported(self->judged) ? "" : "\n");
+        app_conclude(self, CASE_ERROR, "run failed: %.*s", length, message);
     }
     void **trace = &self->traces->pdata[index];
     if (!*trace && !(*trace = app_trace_read(run->output, self->arena)))

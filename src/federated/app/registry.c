@@ -15,6 +15,7 @@
     ROW(app_other_weights) \
     ROW(app_other_aggregation) \
     ROW(app_ignored_arrays) \
+    ROW(app_frozen_weights) \
     ROW(app_same_rows)
 
 #define DECLARE(def) extern const app_relation def;

@@ -64,8 +64,10 @@ gboolean app_checks_read(scenario_suite *self, const config_node *settings, cons
     for (const app_relation *const *each = all_app_relations; *each; each++)
         if ((*each)->base.control && !check_list_find_control(checks, (*each)->base.control))
             find_or_add(checks, *each, spec)->hidden = TRUE;
+    const test_input *source = scenario_keep(self->setup, app_run_new(spec, app_source_change(spec)));
     for (guint i = 0; i < checks->len; i++) {
         check *each = checks->pdata[i];
+        each->base = source;
         if (((const app_relation *)check_step(each, 0))->is_trait)
             check_judge_as_trait(each, intended);
     }
@@ -103,32 +105,30 @@ static void describe_setup(const run_spec *spec, findings *found)
     findings_set_setup(found, subject, "the app's own", spec->keys[KEY_SEED].integer, settings);
 }
 
-static const run_spec *spec_of(const GPtrArray *checks)
+/* A brief report would fold away the reason why nothing passed. */
+static void explain_doubt(findings *found)
 {
-    return ((const check *)checks->pdata[0])->settings;
-}
-
-static test_input *draw_source(const test_plan *plan, G_GNUC_UNUSED size_t index)
-{
-    const run_spec *spec = spec_of(plan->checks);
-    return &app_run_new(spec, app_source_change(spec))->input;
+    for (guint i = 0; i < found->outcomes->len; i++) {
+        const outcome *result = found->outcomes->pdata[i];
+        if (result->status == STATUS_INCONCLUSIVE && g_str_equal(result->relation, "learns"))
+            findings_note(found, "Whether the app learns could not be seen: %s.", result->detail->str);
+    }
 }
 
 gboolean app_checks_test(const scenario_suite *self, const test_options *options, findings *found,
                          GError **error)
 {
-    const run_spec *spec = spec_of(self->checks);
+    const run_spec *spec = ((const check *)self->checks->pdata[0])->settings;
     describe_setup(spec, found);
     test_subject app;
     const test_plan setup = { .name = self->base.name,
                               .folder = self->setup->folder,
                               .checks = self->checks,
                               .subject = &app,
-                              .n_samples = 1,
-                              .draw_sample = draw_source,
                               .wave_size = self->checks->len };
     const gboolean tested = subject_start(&app, &spec->framework->base, setup.folder, options, error) &&
                             tester_run(&setup, options, NULL, found, error);
     subject_stop(&app);
+    explain_doubt(found);
     return tested;
 }

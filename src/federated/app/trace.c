@@ -108,6 +108,15 @@ double app_trace_rounding(const app_trace *trace, vector model)
     return ROUNDING_STEPS * trace->epsilon * vector_norm(model);
 }
 
+gboolean app_exchange_next_array(const app_exchange *exchange, size_t index, app_array *array)
+{
+    const json_t *entry = json_array_get(exchange->arrays, index);
+    *array =
+        (app_array){ json_string_value(json_array_get(entry, 0)), index ? array->start + array->count : 0,
+                     (size_t)json_integer_value(json_array_get(entry, 1)) };
+    return array->name && array->count <= exchange->sent.count - array->start;
+}
+
 double app_exchange_metric(const app_exchange *exchange, const char *name)
 {
     const json_t *value = json_object_get(exchange->metrics, name);

@@ -62,6 +62,17 @@ double app_trace_rounding(const app_trace *trace, vector model);
 /* Infinite if their lengths differ, or if one holds a NaN where the other does not. */
 double model_distance(vector a, vector b);
 
+typedef struct {
+    const char *name;
+    size_t start, count;
+} app_array;
+
+/* Steps through the arrays that were sent. FALSE after the last. */
+gboolean app_exchange_next_array(const app_exchange *exchange, size_t index, app_array *array);
+
+#define FOR_ARRAYS(index, array, exchange) \
+    for (size_t index = 0; app_exchange_next_array(exchange, index, &(array)); (index)++)
+
 /* The metric with that name, or NaN. */
 double app_exchange_metric(const app_exchange *exchange, const char *name);
 

@@ -18,12 +18,17 @@ class Found(NamedTuple):
     values: Any
 
 
+def is_mask(values: Any) -> bool:
+    """Attention masks hold minus infinity. An array that diverged holds NaN or plus infinity too."""
+    return bool(values.min() == -np.inf and values.max() < np.inf)
+
+
 def numeric_arrays(content: Any) -> Iterator[Found]:
     for record in content.array_records.values():
         for key, array in record.items():
             if array.data.startswith(NPY_MAGIC):  # A NumPyClient's arrays do not state their type.
                 values = np.load(io.BytesIO(array.data))
-                if values.dtype.kind in "fiub" and values.size:
+                if values.dtype.kind in "fiub" and values.size and not is_mask(values):
                     yield Found(record, key, values)
 
 

@@ -3,7 +3,7 @@
 
 /* The arrays that are tried alone, of those that a reply does not seem to follow. */
 enum { MOST_SUSPECTS = 6 };
-#define SUSPECT_SLOPE 0.05
+#define SUSPECT_SLOPE 0.3
 
 static const app_trace *perturbed(app_probe *self, unsigned round, double size, unsigned array)
 {
@@ -99,26 +99,23 @@ static void ignored_arrays(app_probe *self)
     if (!was_changed(before, nudged) || ignores_change(before, nudged))
         APP_SKIP(self, "the reply follows no array");
     const app_exchange *after = app_trace_training(nudged, round, before->node);
-    size_t start = 0, n_suspects = 0;
-    for (unsigned i = 0; i < n_arrays; i++) {
-        const json_t *array = json_array_get(before->arrays, i);
-        const size_t count = (size_t)json_integer_value(json_array_get(array, 1));
-        if (after->sent.count != before->sent.count || count > before->sent.count - start)
-            APP_UNCLEAR(self, "the arrays' sizes changed");
-        const gboolean is_suspect = fabs(slope(before, after, start, count)) < SUSPECT_SLOPE;
-        start += count;
-        if (!is_suspect)
+    if (after->sent.count != before->sent.count)
+        APP_UNCLEAR(self, "the arrays' sizes changed");
+    size_t n_suspects = 0;
+    app_array array;
+    FOR_ARRAYS (i, array, before) {
+        if (n_arrays > MOST_SUSPECTS && fabs(slope(before, after, array.start, array.count)) >= SUSPECT_SLOPE)
             continue;
         if (++n_suspects > MOST_SUSPECTS)
             APP_UNCLEAR(self, "%d arrays were tried alone and are used, but more were left", MOST_SUSPECTS);
-        const app_trace *alone = perturbed(self, round, APP_NUDGE, i + 1);
+        const app_trace *alone = perturbed(self, round, APP_NUDGE, (unsigned)i + 1);
         if (was_changed(before, alone) && ignores_change(before, alone))
             APP_FAIL(
                 self,
                 "in round %u, the reply of partition %u does not depend on the array '%s' that it is sent",
-                round, partition_of(before), json_string_value(json_array_get(array, 0)));
+                round, partition_of(before), array.name);
     }
-    APP_PASS(self, "the reply depends on each of the %zu arrays", n_arrays);
+    APP_PASS(self, "the reply follows each of the %zu arrays", n_arrays);
 }
 
 const app_relation app_ignored_arrays = {

@@ -47,6 +47,8 @@ def train(message, context):
         context.state["own"] = ArrayRecord([w, b])
     if kind == "one_idle" and context.node_config["partition-id"] == 2:
         w, b = received
+    if kind == "frozen_bias":
+        b = received[1]
     if kind == "sends_changes":
         w, b = w - received[0], b - received[1]
     if kind == "unseeded":

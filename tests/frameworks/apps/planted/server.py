@@ -15,7 +15,6 @@ STRATEGIES = {
     "FedAvgM": lambda: flower.FedAvgM(server_momentum=0.5, server_learning_rate=0.7),
     "FedMedian": lambda: flower.FedMedian(),
     "Krum": lambda: flower.Krum(),
-    "tied_Krum": lambda: flower.Krum(num_malicious_nodes=1),
     "noise": lambda: flower.DifferentialPrivacyServerSideFixedClipping(flower.FedAvg(), 0.05, 1, 4),
 }
 app = ServerApp()
@@ -23,6 +22,10 @@ app = ServerApp()
 
 def aggregate(kind, model, replies, known_sizes):
     replies = [reply for reply in replies if kind == "needs_all" or reply.has_content()]
+    if kind == "closest_pair":  # As Krum with one neighbour: the first of the two wins.
+        flat = np.array([reply.content["arrays"].to_numpy_ndarrays()[0] for reply in replies])
+        gaps = np.linalg.norm(flat[:, None] - flat, axis=2)
+        replies = [replies[np.sort(gaps)[:, 1].argmin()]]
     if kind == "skips_a_node":
         replies = sorted(replies, key=lambda reply: reply.metadata.src_node_id)[1:]
     sizes = np.array([reply.content["metrics"]["num-examples"] for reply in replies])

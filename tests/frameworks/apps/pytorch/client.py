@@ -18,12 +18,12 @@ def train(message, context):
     x = torch.randn(32 + 16 * part, 6, generator=torch.Generator().manual_seed(part))
     net = make_net()
     received = message.content["arrays"].to_torch_state_dict()
-    if context.run_config["fault"] != "ignores_global":
-        net.load_state_dict(received)
+    net.load_state_dict(received)
+    rate = 0 if context.run_config["fault"] == "never_steps" else 0.1
     for rows in torch.randperm(len(x)).split(16):
         net.zero_grad()
         nn.functional.cross_entropy(net(x[rows]), (x[rows, 0] > 0).long()).backward()
         for weights in net.parameters():
-            weights.data -= 0.1 * weights.grad
+            weights.data -= rate * weights.grad
     content = {"arrays": ArrayRecord(net.state_dict()), "metrics": MetricRecord({"num-examples": len(x)})}
     return Message(RecordDict(content), reply_to=message)
