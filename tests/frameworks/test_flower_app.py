@@ -98,7 +98,10 @@ def test_each_relation_catches_its_fault(instar, params, relation, status, words
         ("sampling", "correct", set()),
         ("one_by_one", "correct", set()),
         ("adds_changes", "sends_changes", set()),
-        *((name, "correct", {"other_aggregation"}) for name in ("FedAdam", "FedAvgM", "FedMedian", "Krum", "noise")),
+        *(
+            (name, "correct", {"other_aggregation"})
+            for name in ("FedAdam", "FedAvgM", "FedMedian", "Krum", "noise")
+        ),
         ("closest_pair", "correct", {"other_aggregation", "client_order"}),
     ],
 )

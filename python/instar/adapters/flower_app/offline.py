@@ -14,7 +14,9 @@ LOOKUP_EVENTS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostby
 
 def refuse_network(event: str, arguments: tuple[Any, ...]) -> None:
     if event in LOOKUP_EVENTS or (event in SOCKET_EVENTS and arguments[0].family != socket.AF_UNIX):
-        raise OSError(errno.EPERM, "Instar keeps a Flower app off the network; run it once yourself to fetch its data")
+        raise OSError(
+            errno.EPERM, "Instar keeps a Flower app off the network; run it once yourself to fetch its data"
+        )
 
 
 def stay_offline() -> None:
