@@ -41,7 +41,7 @@ class Federation:
         return self.spec["client_lr"] * factors.get(self.params.get("switch"), 1)
 
     def gradient(self, model, anchor, x, y, rng):
-        if self.on("dropout"):
+        if self.on("dropout") or (self.on("stays_in_eval_mode") and not self.round):
             x = x * rng.binomial(1, 0.7, x.shape) / 0.7
         if self.on("centred_by_batch") or "batch_norm" in self.params:
             x = np.c_[x[:, :-1] - x[:, :-1].mean(axis=0), x[:, -1]]

@@ -24,6 +24,7 @@ FAULTS = [
     ("batch_size_fixed", "batch_size_matters", "the same model", {}),
     ("seed_fixed", "seed_matters", "shuffles its rows", {}),
     ("stale", "rounds_add_up", "1 : 1.00 : 2.00 : 2.00", {}),
+    ("stays_in_eval_mode", "dropout_stays_on", "none of the next seven", {}),
     ("loader_runs_dry", "epochs_add_up", "2 epochs go 1.00 times", {}),
     ("not_zeroed", "epochs_add_up", "repeats the gradients", {}),
     ("gradient_summed", "rows_twice", "2.00 times as long", {}),
@@ -140,8 +141,8 @@ def test_a_trait_is_a_warning_and_nothing_else_fails(instar_release, switch, tra
 
 def test_correct_code_passes_every_relation_and_has_no_trait(instar):
     passed = set()
-    normalized = config("batch_norm_shared", {"batch_norm": True})
-    for seed, each in enumerate([*(config(**keys, testing={"traits": []}) for keys in CORRECT), normalized]):
+    designs = [config("batch_norm_shared", {"batch_norm": True}), config("dropout")]
+    for seed, each in enumerate([*(config(**keys, testing={"traits": []}) for keys in CORRECT), *designs]):
         result = instar.config("metamorphic", each, "--seed", seed, code=0)
         assert set(result.statuses) <= {"PASS", "SKIP"} and result.report["cost"]["runs"] <= 100
         passed |= {name for name, outcome in by_relation(result).items() if outcome["status"] == "PASS"}

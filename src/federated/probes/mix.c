@@ -59,6 +59,23 @@ const client_mix *mix_of(probe *self)
     return measure(self, roster_skewed(self, 0), 0);
 }
 
+static gboolean skips_a_client(const client_mix *mix)
+{
+    for (size_t k = 0; k < mix->n_used; k++)
+        if (!mix->is_used[k])
+            return TRUE;
+    return FALSE;
+}
+
+const client_mix *scattered_mix_of(probe *self)
+{
+    const client_mix *first = mix_of(self);
+    if (!first->is_exact || first->n_used == N_CLIENTS || skips_a_client(first))
+        return first;
+    const client_mix *later = measure(self, first->how.clients, 1);
+    return later->is_exact && skips_a_client(later) ? later : first;
+}
+
 const client_mix *other_mix_of(probe *self)
 {
     lone_step_of(self);

@@ -22,6 +22,10 @@ recipe client_alone(probe *self, recipe joint, client holder);
 
 const client_mix *mix_of(probe *self);
 
+/* The same, unless the server happened to sample just the first clients, whose ids and places agree. A later
+ * seed's sample then tells them apart. */
+const client_mix *scattered_mix_of(probe *self);
+
 /* With other rows, ids and seed, but the same sizes in the same order. Weights that follow the clients'
  * losses or updates, or chance, then change. */
 const client_mix *other_mix_of(probe *self);

@@ -10,6 +10,7 @@
     ROW(probe_batch_size_matters) \
     ROW(probe_seed_matters) \
     ROW(probe_rounds_add_up) \
+    ROW(probe_dropout_stays_on) \
     ROW(probe_epochs_add_up) \
     ROW(probe_rows_twice) \
     ROW(probe_every_row_counts) \

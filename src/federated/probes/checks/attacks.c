@@ -134,7 +134,7 @@ static void attack_targets(probe *self)
         !recipes_agree(self, lone, attacked(self, lone, attack->node, 0)))
         PROBE_FAIL(self, "%s without target_clients acts on nobody, and should act on all", attack->name);
     if (mix->is_mix && mix->n_used && mix->n_used < N_CLIENTS)
-        check_sampled_target(self, mix, attack);
+        check_sampled_target(self, scattered_mix_of(self), attack);
     if (mix->is_mix && mix->n_used == N_CLIENTS && lone_step_of(self)->is_linear &&
         mix->alone[0].clients.count == 1) {
         check_target(self, mix, item, attack->name);

@@ -165,7 +165,7 @@ static const char *name_first_tensor(probe *self, const client_mix *mix)
 
 static weighing weigh(probe *self)
 {
-    const client_mix *mix = mix_of(self);
+    const client_mix *mix = scattered_mix_of(self);
     const char *odd = find_odd_tensor(self, mix);
     if (odd)
         return (weighing){ WEIGHTS_WRONG, odd };

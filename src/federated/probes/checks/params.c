@@ -32,13 +32,17 @@ static recipe long_run(probe *self)
     return with_epochs(with_rounds(with_clients(usual, roster_skewed(self, 0)), 3), 2);
 }
 
-/* A run that stops has read the setting. */
+/* A run that stops has read the setting. One that cancels out may still change the rounding of float64. */
 static gboolean changes_model(probe *self, setting each, double value)
 {
     const recipe how = long_run(self), changed = with_param(self, how, each.name, value);
     snapshot model;
-    recipe_weights(self, how);
-    return recipe_try(self, changed, &model) || !recipes_agree(self, how, changed);
+    const vector before = recipe_weights(self, how);
+    if (recipe_try(self, changed, &model))
+        return TRUE;
+    const vector after = recipe_weights(self, changed);
+    return !recipes_agree(self, how, changed) &&
+           !(before.count == after.count && vector_is_finite(after) && vector_gap(before, after) < 1e-13);
 }
 
 static gboolean is_idle(probe *self, setting each)

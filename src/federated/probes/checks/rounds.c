@@ -22,6 +22,22 @@ static gboolean adds_nothing(probe *self, unsigned round)
            is_near(vector_norm(after), vector_norm(before), 0.03 + step->noise / 4);
 }
 
+/* A control variate that overshoots grows by a factor in each round, however small the rate. It takes clients
+ * that disagree, with unequal numbers of steps. */
+static void check_stays_bounded(probe *self)
+{
+    const lone_step *step = lone_step_of(self);
+    const recipe how = with_batch_size(with_clients(step->how, roster_skewed(self, 0)), 2 * SMALL_BATCH_SIZE);
+    if (!step->is_linear || controls_of(self)->drifts || !recipe_trains(self, with_rounds(how, 2)) ||
+        !recipe_trains(self, with_rounds(how, 8)))
+        return;
+    const double ratio =
+        length_in_steps(self, with_rounds(how, 8)) / length_in_steps(self, with_rounds(how, 2));
+    if (ratio > 100 * fmax(4, growth(self, 8) / growth(self, 2)))
+        PROBE_FAIL(self, "at rate %g, 8 rounds of five clients move the model %.0f times as far as 2 do",
+                   how.rate, ratio);
+}
+
 static void rounds_add_up(probe *self)
 {
     const lone_step *step = lone_step_of(self);
@@ -34,12 +50,39 @@ static void rounds_add_up(probe *self)
         PROBE_FAIL(self, "%s: it starts without momentum, and then speeds up", describe_growth(self));
     if (steps_pile_up(self, with_rounds, with_epochs))
         PROBE_FAIL(self, "%s: each round repeats the updates of all before it", describe_growth(self));
+    check_stays_bounded(self);
     PROBE_PASS(self, "%s", describe_growth(self));
 }
 
 const federated_relation probe_rounds_add_up = {
     PROBED("rounds_add_up", rounds_add_up, "Each round builds on the last, and counts once."),
-    .base.usual_cause = "clients that get an old model, or a sum or control variate that is never reset",
+    .base.usual_cause =
+        "clients that get an old model, a sum that is never reset, or a control variate of the wrong scale",
+};
+
+static vector effect_of_shuffling(probe *self, unsigned rounds)
+{
+    const recipe how = with_rounds(lone_step_of(self)->how, rounds);
+    return vector_minus(update_of(self, with_clients(how, roster_shuffled(self, how.clients))),
+                        update_of(self, how));
+}
+
+static void dropout_stays_on(probe *self)
+{
+    const lone_step *step = lone_step_of(self);
+    if (!step->is_linear || !step->is_one_step || step->noise < 0.05)
+        PROBE_SKIP(self, "the first round shows no noise, such as that of dropout");
+    if (growth(self, 8) < 3)
+        PROBE_SKIP(self, "later rounds move the model too little to tell");
+    if (vector_gap(effect_of_shuffling(self, 1), effect_of_shuffling(self, 8)) < 0.1)
+        PROBE_FAIL(self, "shuffled rows change the step of round 1 by %.0f%%, and none of the next seven",
+                   100 * step->noise);
+    PROBE_PASS(self, "later rounds are noisy, as the first is");
+}
+
+const federated_relation probe_dropout_stays_on = {
+    PROBED("dropout_stays_on", dropout_stays_on, "Training that is noisy in round 1 is so in later ones."),
+    .base.usual_cause = "a model that stays in evaluation mode after its first test",
 };
 
 static void decaying_rate(probe *self)
