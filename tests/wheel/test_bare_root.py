@@ -3,6 +3,7 @@
 import json
 import shutil
 
+from support.manual import example
 from support.programs import ROOT
 
 INSTAR, PYTHON = "/opt/venv/bin/instar", "/opt/venv/bin/python"
@@ -26,6 +27,10 @@ class CentersEachBatch(GaussianNB):
 
 def report_of(bare, output):
     return json.loads((bare.folder / output.rsplit("Report: ", 1)[1].splitlines()[0]).read_text())
+
+
+def test_the_readmes_first_example_passes(bare):
+    assert "PASS" in bare(PYTHON, "-c", example("../README.md", "python"))
 
 
 def test_the_command_checks_a_table_with_its_own_python(bare):
