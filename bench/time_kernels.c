@@ -163,7 +163,7 @@ int main(int argc, char **argv)
     for (size_t s = 0; s < N_IMAGES; s++) {
         for (size_t i = 0; i < NN_PIXELS; i++)
             pixels[s][i] = (uint8_t)rng_next(&stream);
-        samples[s] = (nn_sample){ pixels[rng_below(&stream, N_IMAGES)], .label = s % 10 };
+        samples[s] = (nn_sample){ .pixels = pixels[rng_below(&stream, N_IMAGES)], .label = s % 10 };
     }
     time_peak();
     for (size_t architecture = 0; nn_architecture_name(architecture); architecture++)

@@ -49,6 +49,7 @@ typedef struct {
     void (*transpose_weights)(float *to, size_t to_pitch, const float *from, size_t from_pitch, size_t rows,
                               size_t columns);
     void (*gather_rows)(float *rows, size_t channels, const nn_sample *samples, size_t n);
+    void (*gather_features)(float *rows, size_t features, const nn_sample *samples, size_t n);
     void (*gather_planes)(float *planes, const nn_layer *first, const nn_sample *samples, size_t n);
 
     void (*conv_forward)(const nn_layer *layer, const conv_job *job);

@@ -36,6 +36,9 @@ static const nn_architecture architectures[] = {
         { NAMED("conv3"), CONV_SIGMOID, .outputs = 12, .stride = 1, .padding = 2 },
         { NAMED("conv4"), CONV_SIGMOID, .outputs = 12, .stride = 1, .padding = 2 },
         { NAMED("fc"), .kind = DENSE_LOGITS } } },
+    { "Linear",
+      "One dense layer: logistic regression, or linear regression for a numeric target.",
+      { { NAMED("fc"), .kind = DENSE_LOGITS } } },
 };
 enum { N_ARCHITECTURES = sizeof architectures / sizeof *architectures };
 
@@ -47,6 +50,11 @@ const char *nn_architecture_name(size_t index)
 const char *nn_architecture_summary(size_t index)
 {
     return index < N_ARCHITECTURES ? architectures[index].summary : NULL;
+}
+
+bool nn_architecture_takes_rows(size_t index)
+{
+    return !is_convolution(architectures[index].layers[0].kind);
 }
 
 static nn_layer shape_convolution(const layer_recipe *recipe, size_t channels, size_t side)
@@ -62,7 +70,9 @@ static nn_layer shape_convolution(const layer_recipe *recipe, size_t channels, s
 nn_network nn_network_of(const nn_model *model)
 {
     nn_network network = { 0 };
-    size_t channels = model->channels, side = NN_SIDE;
+    /* A row is an image of one pixel, with a channel for each feature. */
+    size_t channels = model->features ? model->features : model->channels,
+           side = model->features ? 1 : NN_SIDE;
     for (const layer_recipe *recipe = model->architecture->layers;; recipe++) {
         nn_layer *layer = &network.layers[network.n_layers++];
         const bool is_last = recipe->kind == DENSE_LOGITS, convolves = is_convolution(recipe->kind);
@@ -70,7 +80,7 @@ nn_network nn_network_of(const nn_model *model)
             *layer = shape_convolution(recipe, channels, side);
         else
             *layer = (nn_layer){ recipe->kind, channels * side * side,
-                                 .outputs = is_last ? model->classes : recipe->outputs };
+                                 .outputs = is_last ? model->outputs : recipe->outputs };
         layer->weights = network.n_weights;
         layer->bias = layer->weights + (convolves ? whole_vectors(fan_in(layer) * layer->outputs)
                                                   : fan_in(layer) * whole_vectors(layer->outputs));
@@ -92,9 +102,9 @@ static void add_tensor(nn_model *model, const char *name, size_t size)
     model->n_weights += size;
 }
 
-nn_model nn_model_describe(size_t architecture_index, unsigned channels, unsigned classes)
+static nn_model with_tensors(nn_model model)
 {
-    nn_model model = { &architectures[architecture_index], channels, .classes = classes };
+    model.outputs = model.classes == NN_NUMERIC ? 1 : model.classes;
     const nn_network network = nn_network_of(&model);
     for (size_t i = 0; i < network.n_layers; i++) {
         const nn_layer *layer = &network.layers[i];
@@ -103,6 +113,18 @@ nn_model nn_model_describe(size_t architecture_index, unsigned channels, unsigne
         model.multiply_adds += (double)(fan_in(layer) * unpooled_size(layer));
     }
     return model;
+}
+
+nn_model nn_model_describe(size_t architecture_index, unsigned channels, unsigned classes)
+{
+    return with_tensors(
+        (nn_model){ &architectures[architecture_index], .channels = channels, .classes = classes });
+}
+
+nn_model nn_model_describe_rows(size_t architecture_index, unsigned features, unsigned classes)
+{
+    return with_tensors(
+        (nn_model){ &architectures[architecture_index], .features = features, .classes = classes });
 }
 
 void nn_model_initialize(const nn_model *model, float *weights, uint64_t seed)

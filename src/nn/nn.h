@@ -1,4 +1,4 @@
-/* Small image classifiers. Equal inputs give equal bits on every instruction set. */
+/* Small models of images and of rows. Equal inputs give equal bits on every instruction set. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,8 +18,9 @@ const char *nn_isa_name(void);
 
 typedef struct nn_architecture nn_architecture;
 
-const char *nn_architecture_name(size_t index); /* "LeNet", "MLP", "ConvNet", then NULL. */
+const char *nn_architecture_name(size_t index); /* "LeNet", "MLP", "ConvNet", "Linear", then NULL. */
 const char *nn_architecture_summary(size_t index);
+bool nn_architecture_takes_rows(size_t index); /* All take images. */
 
 typedef struct {
     const char *name; /* Such as "conv1.weight". */
@@ -29,29 +30,39 @@ typedef struct {
 /* Weights are one flat float array: layer by layer, weight then bias, in PyTorch's layouts. */
 typedef struct {
     const nn_architecture *architecture;
-    unsigned channels, classes;
+    unsigned channels, features; /* Of an image or of a row; the other is zero. */
+    unsigned classes, outputs;   /* A numeric target has no classes, and one output. */
     size_t n_weights, n_tensors;
     nn_tensor tensors[NN_MAX_TENSORS];
-    double multiply_adds; /* In one image's forward pass. */
+    double multiply_adds; /* In one sample's forward pass. */
 } nn_model;
 
+enum { NN_NUMERIC = 0 }; /* In place of a number of classes. */
+
 nn_model nn_model_describe(size_t architecture_index, unsigned channels, unsigned classes);
+/* The architecture must take rows, and there must be at least one feature. */
+nn_model nn_model_describe_rows(size_t architecture_index, unsigned features, unsigned classes);
 
 /* Uniform in +-1/sqrt(fan_in). */
 void nn_model_initialize(const nn_model *model, float *weights, uint64_t seed);
 
 /* ---- Input ---- */
 
-/* A square of one value, on the scale of -1 to 1, in the bottom-right corner of every channel. */
+/* On an image, a square of one value, on the scale of -1 to 1, in the bottom-right corner of every channel.
+ * On a row, the value of the last `size` features. */
 typedef struct {
     unsigned size;
     float value;
 } nn_patch;
 
 typedef struct {
-    const uint8_t *pixels; /* [channel][32][32]; a byte b stands for (b / 255 - 0.5) / 0.5. */
-    const nn_patch *patch; /* Stamped on the image; usually NULL. */
-    uint32_t label;
+    union {
+        const uint8_t *pixels; /* [channel][32][32]; a byte b stands for (b / 255 - 0.5) / 0.5. */
+        const float *features; /* A row. */
+    };
+    const nn_patch *patch; /* Stamped on the input; usually NULL. */
+    uint32_t label;        /* The class, or... */
+    float target;          /* ...the number to predict. */
 } nn_sample;
 
 /* ---- Training and evaluation ---- */
@@ -68,13 +79,16 @@ void nn_workspace_free(nn_workspace *work);
 void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate);
 void nn_store(const nn_workspace *work, float *weights);
 
-/* One optimizer step on the mean cross-entropy of n >= 1 samples. */
+/* One optimizer step on the mean loss of n >= 1 samples: the cross-entropy, or a numeric target's squared
+ * error. */
 void nn_step(nn_workspace *work, const nn_sample *batch, size_t n);
 
-/* Each sample's predicted class (the first maximum) and cross-entropy, under the loaded weights.
- * A sample's results do not depend on the other samples, so a caller may split the work as it likes. */
+/* Each sample's predicted class (the first maximum; 0 for a numeric target) and loss, under the loaded
+ * weights. A sample's results do not depend on the other samples, so a caller may split the work as it likes.
+ */
 void nn_evaluate(nn_workspace *work, const nn_sample *samples, size_t n, uint32_t *predictions,
                  float *losses);
 
-/* Each sample's outputs before the softmax, as [sample][class]. */
+/* Each sample's outputs before the softmax, as [sample][output]. A numeric model's one output is its
+ * prediction. */
 void nn_logits(nn_workspace *work, const nn_sample *samples, size_t n, float *logits);

@@ -22,7 +22,9 @@ static void convolve_group(nn_workspace *work, const nn_sample *chunk, size_t fi
 static void forward(nn_workspace *work, const nn_sample *chunk, size_t n)
 {
     const nn_network *network = &work->network;
-    if (network->n_convolutions == 0)
+    if (work->model.features > 0)
+        work->kernels->gather_features(work->buffers[0].input, work->model.features, chunk, n);
+    else if (network->n_convolutions == 0)
         work->kernels->gather_rows(work->buffers[0].input, work->model.channels, chunk, n);
     else
         for (size_t first = 0; first < n; first += work->kernels->lanes)
@@ -43,7 +45,20 @@ static float *group_logits(nn_workspace *work, size_t first)
     return work->scratch;
 }
 
-static void loss_backward(nn_workspace *work, const nn_sample *chunk, size_t n, size_t batch_size)
+/* How far the output for a chunk's sample lies above its numeric target. */
+static float residual(const nn_workspace *work, const nn_sample *chunk, size_t sample)
+{
+    return work->buffers[work->network.n_layers].input[sample * row_pitch(1)] - chunk[sample].target;
+}
+
+static void squared_error_backward(nn_workspace *work, const nn_sample *chunk, size_t n, size_t batch_size)
+{
+    float *delta = work->buffers[work->network.n_layers].input_gradient;
+    for (size_t s = 0; s < n; s++)
+        delta[s * row_pitch(1)] = residual(work, chunk, s) * (2 / (float)batch_size);
+}
+
+static void cross_entropy_backward(nn_workspace *work, const nn_sample *chunk, size_t n, size_t batch_size)
 {
     const size_t lanes = work->kernels->lanes, classes = work->model.classes, pitch = row_pitch(classes);
     float *delta = work->buffers[work->network.n_layers].input_gradient;
@@ -100,7 +115,10 @@ void nn_step(nn_workspace *work, const nn_sample *batch, size_t n)
     for (size_t done = 0; done < n; done += CHUNK) {
         const size_t count = smaller(CHUNK, n - done);
         forward(work, batch + done, count);
-        loss_backward(work, batch + done, count, n);
+        if (work->model.classes == NN_NUMERIC)
+            squared_error_backward(work, batch + done, count, n);
+        else
+            cross_entropy_backward(work, batch + done, count, n);
         dense_backward(work, count, fused ? (float)-work->rate : 1, fused ? work->weights : work->gradient);
         if (work->network.n_convolutions > 0)
             conv_backward(work, count);
@@ -112,25 +130,45 @@ void nn_step(nn_workspace *work, const nn_sample *batch, size_t n)
                            fused ? work->network.n_conv_weights : work->network.n_weights);
 }
 
-void nn_evaluate(nn_workspace *work, const nn_sample *samples, size_t n, uint32_t *predictions, float *losses)
+static void score_numbers(nn_workspace *work, const nn_sample *chunk, size_t n, uint32_t *predictions,
+                          float *losses)
+{
+    for (size_t s = 0; s < n; s++) {
+        predictions[s] = 0;
+        losses[s] = residual(work, chunk, s) * residual(work, chunk, s);
+    }
+    work->kernels->unify_nans(losses, n);
+}
+
+static void score_classes(nn_workspace *work, const nn_sample *chunk, size_t n, uint32_t *predictions,
+                          float *losses)
 {
     const size_t lanes = work->kernels->lanes;
-    for (size_t done = 0; done < n; done += lanes) {
-        if (done % CHUNK == 0)
-            forward(work, samples + done, smaller(CHUNK, n - done));
-        work->kernels->score(group_logits(work, done % CHUNK), work->model.classes, samples + done,
-                             smaller(lanes, n - done), predictions + done, losses + done);
+    for (size_t first = 0; first < n; first += lanes)
+        work->kernels->score(group_logits(work, first), work->model.classes, chunk + first,
+                             smaller(lanes, n - first), predictions + first, losses + first);
+}
+
+void nn_evaluate(nn_workspace *work, const nn_sample *samples, size_t n, uint32_t *predictions, float *losses)
+{
+    for (size_t done = 0; done < n; done += CHUNK) {
+        const size_t count = smaller(CHUNK, n - done);
+        forward(work, samples + done, count);
+        if (work->model.classes == NN_NUMERIC)
+            score_numbers(work, samples + done, count, predictions + done, losses + done);
+        else
+            score_classes(work, samples + done, count, predictions + done, losses + done);
     }
 }
 
 void nn_logits(nn_workspace *work, const nn_sample *samples, size_t n, float *logits)
 {
-    const size_t classes = work->model.classes;
+    const size_t outputs = work->model.outputs;
     const float *rows = work->buffers[work->network.n_layers].input;
     for (size_t done = 0; done < n; done++) {
         if (done % CHUNK == 0)
             forward(work, samples + done, smaller(CHUNK, n - done));
-        memcpy(logits + done * classes, rows + done % CHUNK * row_pitch(classes), classes * sizeof *logits);
+        memcpy(logits + done * outputs, rows + done % CHUNK * row_pitch(outputs), outputs * sizeof *logits);
     }
-    work->kernels->unify_nans(logits, n * classes);
+    work->kernels->unify_nans(logits, n * outputs);
 }

@@ -62,7 +62,7 @@ static void allocate_activations(nn_workspace *work)
                 larger(scratch_size, CHUNK * (whole_vectors(layer->inputs) + whole_vectors(layer->outputs)));
         }
     }
-    allocate_rows(work, network->n_layers, work->model.classes);
+    allocate_rows(work, network->n_layers, work->model.outputs);
     work->scratch = allocate_floats(work, scratch_size);
     if (network->n_convolutions > 0) {
         work->conv_delta = allocate_floats(work, delta_size);

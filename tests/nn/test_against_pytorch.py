@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 from support.programs import RELEASE, need_peer
 
-MODELS = ["LeNet", "MLP", "ConvNet"]
+MODELS = ["LeNet", "MLP", "ConvNet", "Linear"]
 OPTIMIZERS = ["SGD", "Adam"]
 
 
@@ -31,7 +31,9 @@ class Model(Structure):
     _fields_ = [
         ("architecture", c_void_p),
         ("channels", c_uint),
+        ("features", c_uint),
         ("classes", c_uint),
+        ("outputs", c_uint),
         ("n_weights", c_size_t),
         ("n_tensors", c_size_t),
         ("tensors", Tensor * 10),

@@ -77,6 +77,16 @@ static void gather_rows(float *rows, size_t channels, const nn_sample *samples, 
     }
 }
 
+static void gather_features(float *rows, size_t features, const nn_sample *samples, size_t n)
+{
+    for (size_t s = 0; s < n; s++) {
+        float *row = memcpy(rows + s * row_pitch(features), samples[s].features, features * sizeof *rows);
+        const nn_patch *patch = samples[s].patch;
+        for (size_t i = patch ? features - smaller(patch->size, features) : features; i < features; i++)
+            row[i] = patch->value;
+    }
+}
+
 /* Lanes beyond the n samples repeat the last one; nothing reads their results. */
 static void gather_planes(float *planes, const nn_layer *first, const nn_sample *samples, size_t n)
 {

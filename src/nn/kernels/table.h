@@ -14,8 +14,8 @@
 #define KERNEL_TABLE(isa_name) \
     { \
         .name = isa_name, .lanes = LANES, .transpose = transpose, .transpose_weights = transpose_weights, \
-        .gather_rows = gather_rows, .gather_planes = gather_planes, .conv_forward = conv_forward, \
-        .conv_backward = conv_backward, .dense_forward = dense_forward, \
+        .gather_rows = gather_rows, .gather_features = gather_features, .gather_planes = gather_planes, \
+        .conv_forward = conv_forward, .conv_backward = conv_backward, .dense_forward = dense_forward, \
         .dense_input_gradient = dense_input_gradient, .dense_add_gradient = dense_add_gradient, \
         .loss_gradient = loss_gradient, .score = score, .sgd = sgd, .adam = adam, .unify_nans = unify_nans, \
         .accumulate = accumulate, .squared_distance = squared_distance, .scale_from = scale_from, \

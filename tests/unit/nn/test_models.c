@@ -35,7 +35,9 @@ static fixture fixture_new(size_t architecture, unsigned channels, unsigned clas
     for (size_t i = 0; i < N_SAMPLES * image_size; i++)
         f.pixels[i] = rng_below(&stream, 256);
     for (size_t s = 0; s < N_SAMPLES; s++)
-        f.samples[s] = (nn_sample){ f.pixels + s * image_size, s % 5 ? NULL : &patch, s * 7 % classes };
+        f.samples[s] = (nn_sample){ .pixels = f.pixels + s * image_size,
+                                    .patch = s % 5 ? NULL : &patch,
+                                    .label = s * 7 % classes };
     return f;
 }
 

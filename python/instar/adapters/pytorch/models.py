@@ -1,4 +1,4 @@
-"""Instar's three models in PyTorch."""
+"""Instar's own models in PyTorch."""
 
 from torch import nn
 
@@ -8,6 +8,8 @@ def build(name: str, channels: int = 1, classes: int = 10) -> nn.Sequential:
         return nn.Sequential(
             nn.Flatten(), nn.Linear(channels * 1024, 128), nn.ReLU(), nn.Linear(128, classes)
         )
+    if name == "Linear":
+        return nn.Sequential(nn.Flatten(), nn.Linear(channels * 1024, classes))
     if name == "LeNet":
         return nn.Sequential(
             *(nn.Conv2d(channels, 6, 5), nn.ReLU(), nn.AvgPool2d(2)),
