@@ -8,6 +8,7 @@
     ROW(command_check) \
     ROW(command_run) \
     ROW(command_diff) \
+    ROW(command_pitfalls) \
     ROW(command_replay) \
     ROW(command_mutate) \
     ROW(command_fetch) \

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/scratch.h"
+#include "federated/simulator/python_plugin.h"
 #include "federated/subjects/framework.h"
 #include "tabular/subjects/learner.h"
 
@@ -121,8 +122,11 @@ static void add_installation(survey *found, const subject_def *def)
 /* The subject that this key and value of a config name, or NULL. */
 static const subject_def *find_subject(const char *key, const config_node *value)
 {
+    static const subject_def needs_python = { .uses_python = TRUE };
     if (g_str_equal(key, aggregator_subject.name))
         return &aggregator_subject;
+    if (g_str_equal(key, PYTHON_PLUGIN))
+        return &needs_python;
     for (const learner_def *const *def = all_learners; *def; def++)
         if (g_str_equal(key, (*def)->base.name))
             return &(*def)->base;

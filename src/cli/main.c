@@ -44,8 +44,7 @@ static int dispatch(int argc, char **argv)
     }
     g_autoptr(GError) error = NULL;
     const config_node typed = { .kind = NODE_SCALAR, .text = argv[1] };
-    const int index =
-        choose(&typed, "command", command_name, (const char *const[]){ "pitfalls", NULL }, &error);
+    const int index = choose(&typed, "command", command_name, NULL, &error);
     return index < 0 ? cli_fail(error) : commands[index]->run(argc - 1, argv + 1);
 }
 

@@ -65,8 +65,8 @@ static gboolean add_listed(scenario *setup, const config_node *settings, const c
 static gboolean applies(const federated_relation *relation, const run_spec *base)
 {
     gboolean has_plugin = !relation->plugins;
-    for (size_t i = 0; i < base->n_plugins && !has_plugin; i++)
-        has_plugin = g_strv_contains(relation->plugins, base->plugins[i].name);
+    for (const plugin *each = base->plugins; each < base->plugins + base->n_plugins && !has_plugin; each++)
+        has_plugin = each->def && g_strv_contains(relation->plugins, each->def->name);
     return has_plugin;
 }
 

@@ -22,9 +22,9 @@ static json_t *report_params(const run_spec *spec)
         json_object_set_new(params, "classes_per_partition", json_null());
     for (size_t i = spec->n_plugins; i-- > 0;)
         if (spec->plugins[i].kind == PLUGIN_DEFENSE && spec->plugins[i].def &&
-            spec->plugins[i].def->on_server)
+            spec->plugins[i].def->on_server && !spec->plugins[i].def->only_drops)
             aggregation = spec->plugins[i].name;
-    json_object_set_new(params, "aggregation", json_string(aggregation));
+    json_object_set_new(params, "aggregation", json_from_text(aggregation));
     return params;
 }
 
@@ -50,6 +50,11 @@ static gboolean add_run(findings *found, const grid_run *cell, subject_run *run,
         findings_note(found, "Run %zu failed: %s", json_array_size(found->runs), run->error->message);
     else if (ran.model.diverged)
         findings_note(found, "Run %zu diverged: its weights are not finite.", json_array_size(found->runs));
+    for (const plugin *each = ran.spec->plugins; each != ran.spec->plugins + ran.spec->n_plugins; each++) {
+        const char *reason = plugin_why_idle(each, ran.spec);
+        if (reason)
+            findings_note(found, "In run %zu, %s %s.", json_array_size(found->runs), each->name, reason);
+    }
     return !g_error_matches(run->error, INSTAR_ERROR, ERROR_INPUT) ||
            FAIL(error, ERROR_INPUT, "%s", run->error->message);
 }
@@ -82,6 +87,7 @@ static void write_overview(findings *found)
         json_object_update(row, json_object_get(run, "params"));
         json_object_del(shown, "gm_weight_sum");
         json_object_del(shown, "model_sha256");
+        json_object_del(shown, "fldetector_scores");
         json_object_set(shown, "seconds", json_object_get(run, "duration_seconds"));
         json_array_append_new(settings, row);
         json_array_append_new(metrics, shown);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "federated/run_table.h"
+#include "federated/simulator/python_plugin.h"
 
 static int ascending(const void *left, const void *right)
 {
@@ -71,10 +72,12 @@ void requests_describe(const scenario *setup, GString *out)
     run_table_print(rows, NULL, out);
 }
 
-static void stop_and_free(void *subject)
+static void stop_and_free(void *data)
 {
-    subject_stop(subject);
-    g_free(subject);
+    started_framework *framework = data;
+    subject_stop(&framework->base);
+    worker_pool_free(framework->plugin_workers);
+    g_free(framework);
 }
 
 GHashTable *requests_start_frameworks(const scenario *setup, const framework_def *also,
@@ -86,10 +89,11 @@ GHashTable *requests_start_frameworks(const scenario *setup, const framework_def
         const framework_def *def = request ? request->spec->framework : also;
         if (!def || g_hash_table_contains(started, def))
             continue;
-        test_subject *subject = g_new(test_subject, 1);
-        g_hash_table_insert(started, (void *)def, subject);
-        if (!subject_start(subject, &def->base, setup->folder, options, error))
+        started_framework *framework = g_new0(started_framework, 1);
+        g_hash_table_insert(started, (void *)def, framework);
+        if (!subject_start(&framework->base, &def->base, setup->folder, options, error))
             return NULL;
+        framework->plugin_workers = python_plugin_workers_new(&framework->base);
     }
     return g_steal_pointer(&started);
 }

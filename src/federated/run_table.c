@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/text_table.h"
 
-enum { LINE_WIDTH = 100 };
+enum { LINE_WIDTH = 100, MOST_IDS_SHOWN = 20 };
 
 static void append_value(GString *out, json_t *value)
 {
@@ -98,11 +98,16 @@ void run_table_print(const json_t *settings, const json_t *metrics, GString *out
             text_table_cell(table, "%s", cell->str);
         }
         json_object_foreach (metric_columns, key, value) {
-            const json_t *metric = json_object_get(json_array_get(metrics, i), key);
+            json_t *metric = json_object_get(json_array_get(metrics, i), key);
+            g_autoptr(GString) cell = g_string_new(NULL);
             if (json_is_number(metric))
-                text_table_cell(table, "%.4g", json_number_value(metric));
+                g_string_printf(cell, "%.4g", json_number_value(metric));
+            else if (json_is_array(metric) && json_is_integer(json_array_get(metric, 0)) &&
+                     json_array_size(metric) <= MOST_IDS_SHOWN)
+                append_value(cell, metric);
             else
-                text_table_cell(table, "%s", json_is_null(metric) ? "not finite" : "-");
+                g_string_assign(cell, json_is_null(metric) ? "not finite" : "-");
+            text_table_cell(table, "%s", cell->str);
         }
         text_table_end_row(table);
     }

@@ -12,6 +12,9 @@ suite *federated_grid_new(const config *file, const suite_options *options, GErr
 /* Compares frameworks, or each run with itself, as testing.differential says. */
 suite *federated_diff_new(const config *file, const suite_options *options, GError **error);
 
+/* Appends the weak spots of the config's runs, and keys that would test each. Loads no data. */
+gboolean federated_pitfalls(const config *file, GString *out, GError **error);
+
 /* A saved counterexample, which it takes, as a suite of one case. */
 suite *federated_replay_new(counterexample *saved, GError **error);
 

@@ -53,6 +53,7 @@ void nn_model_initialize(const nn_model *model, float *weights, uint64_t seed);
 typedef struct {
     unsigned size;
     float value;
+    bool at_start; /* In the top-left corner instead, or on the first features. */
 } nn_patch;
 
 typedef struct {
@@ -77,6 +78,7 @@ void nn_workspace_free(nn_workspace *work);
 
 /* Takes a copy of the weights, in whatever layout suits the kernels, and resets the optimizer. */
 void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate);
+void nn_replace(nn_workspace *work, const float *weights); /* The optimizer goes on as it was. */
 void nn_store(const nn_workspace *work, float *weights);
 
 /* One optimizer step on the mean loss of n >= 1 samples: the cross-entropy, or a numeric target's squared

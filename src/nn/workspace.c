@@ -143,7 +143,7 @@ static void transpose_exactly(const nn_kernels *kernels, float *to, size_t to_pi
         }
 }
 
-void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate)
+void nn_replace(nn_workspace *work, const float *weights)
 {
     for (size_t i = 0; i < work->network.n_layers; i++) {
         const nn_layer *layer = &work->network.layers[i];
@@ -156,6 +156,11 @@ void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, d
                               weights + weight->offset, layer->inputs, layer->outputs, layer->inputs);
         copy_weights(work->kernels, work->weights + layer->bias, weights + bias->offset, bias->size);
     }
+}
+
+void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate)
+{
+    nn_replace(work, weights);
     work->optimizer = optimizer;
     work->rate = rate;
     if (optimizer == NN_ADAM) {

@@ -26,7 +26,8 @@ def import_file(name: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(os.path.splitext(os.path.basename(path))[0], path)
     if not os.path.isfile(path) or not spec or not spec.loader:
         raise Mistake(f"there is no Python file '{os.path.expanduser(name)}' in {CONFIG_FOLDER}")
-    sys.path.insert(0, os.path.dirname(path))
+    if sys.path[:1] != [os.path.dirname(path)]:
+        sys.path.insert(0, os.path.dirname(path))
     module = importlib.util.module_from_spec(spec)
     sys.modules.setdefault(spec.name, module)  # Pickle and dataclasses look for it there.
     spec.loader.exec_module(module)
@@ -52,10 +53,10 @@ def find_member(module: ModuleType, name: str, where: str) -> Any:
     return getattr(module, name)
 
 
-def check_params(target: Any, name: str, params: dict[str, Any]) -> None:
+def check_params(target: Any, name: str, params: dict[str, Any], n_positional: int = 0) -> None:
     signature = inspect.signature(target)
     try:
-        signature.bind(**params)
+        signature.bind(*[None] * n_positional, **params)
     except TypeError as error:
         unknown = [key for key in params if key not in signature.parameters]
         near = difflib.get_close_matches(unknown[0], signature.parameters, n=1) if unknown else []

@@ -108,7 +108,7 @@ static gboolean find_parameter(run_design *planned, const run_spec *base, parame
 
     gboolean may_mask = FALSE;
     for (size_t i = 0; i < base->n_plugins; i++)
-        may_mask |= plugin_is_masking(&base->plugins[i]) || !base->plugins[i].def;
+        may_mask |= plugin_is_masking(&base->plugins[i]) || plugin_is_users(&base->plugins[i]);
     if (def->about_masks && !may_mask && g_str_has_prefix(name->text, "defense."))
         return FAIL_AT(name, error, "%s needs a masking defense: secure_aggregation or mpc_aggregation",
                        def->base.name);

@@ -37,24 +37,14 @@ static void warn_of_no_effect(federated_case *self)
     test_case_doubt(self->judged, "the parameter changed nothing");
 }
 
-static const char *why_idle(const plugin *each, const run_spec *spec)
-{
-    for (const plugin *earlier = spec->plugins; each->def->on_server && earlier != each; earlier++)
-        if (earlier->kind == PLUGIN_DEFENSE && earlier->def->on_server && spec->n_clients >= 3)
-            return "gets only one upload, as an earlier defense has merged them";
-    return each->def->idle ? each->def->idle(each, spec) : NULL;
-}
-
 static void warn_of_idle_plugins(federated_case *self)
 {
     const run_design *planned = self->planned;
     for (size_t i = 0; i < planned->points->len; i++) {
         const run_spec *spec = training_at(self, i, 0)->spec;
-        for (size_t k = 0;
-             k < spec->n_plugins && !run_spec_can(spec, SUBJECT_OWNS_MODEL) && spec->layout.regrouped != 1;
-             k++) {
+        for (size_t k = 0; k < spec->n_plugins && spec->layout.regrouped != 1; k++) {
             const plugin *each = &spec->plugins[k];
-            const char *reason = why_idle(each, spec);
+            const char *reason = plugin_why_idle(each, spec);
             if (!reason)
                 continue;
             outcome_warn(self->judged->account, "idle_plugin", "at %s, %s %s",

@@ -1,6 +1,8 @@
 #include "federated/app/relation.h"
 #include "federated/cases/run_design.h"
 #include "federated/config/diff_settings.h"
+#include "federated/simulator/detection.h"
+#include "federated/simulator/python_plugin.h"
 #include "federated/suite.h"
 
 static void append_row(GString *out, const char *name, const char *summary)
@@ -18,6 +20,7 @@ static void append_plugins(GString *out, const char *title, plugin_kind kind)
         if (metrics)
             g_string_append_printf(out, "      records %s\n", metrics);
     }
+    append_row(out, PYTHON_PLUGIN, plugin_kinds[kind].in_python->summary);
 }
 
 static void append_probes(GString *out, const char *title, gboolean is_trait)
@@ -50,6 +53,9 @@ void federated_catalogue(GString *out)
     append_row(out, "gm_weight_sum", "The sum of the global model's weights.");
     append_row(out, "per_client",
                "Records per_client_acc_mean and per_client_acc_min, if listed under metrics.");
+    append_row(out, "detection", "How well fldetector's flags match the attackers, if listed under metrics.");
+    g_autofree char *detection = g_strjoinv(", ", (char **)detection_metrics);
+    g_string_append_printf(out, "      records %s\n", detection);
     append_row(out, METRIC_MODEL, "All the weights; reports hold their model_sha256.");
     g_string_append(out, "\nModels:\n");
     for (size_t i = 0; nn_architecture_name(i); i++)

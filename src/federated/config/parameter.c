@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/suggest.h"
+#include "federated/simulator/python_plugin.h"
 #include "federated/subjects/framework.h"
 
 static gboolean is_targets(const plugin *owner, const char *field)
@@ -21,7 +22,8 @@ static gboolean is_selected(const plugin *candidate, const char *selector)
     guint64 position;
     if (g_ascii_string_to_unsigned(selector, 10, 0, G_MAXINT, &position, NULL))
         return position == candidate->position;
-    return g_ascii_strcasecmp(selector, candidate->name) == 0;
+    const char *name = plugin_is_python(candidate) ? strrchr(candidate->name, ':') + 1 : candidate->name;
+    return g_ascii_strcasecmp(selector, name) == 0;
 }
 
 static gboolean refuse_field(const config_node *name, const plugin *owner, const char *field, GError **error)
@@ -62,8 +64,8 @@ static gboolean find_in_plugins(const config_node *name, const run_spec *base, p
         return FAIL_AT(name, error, "'%s' fits several %ss; give the place, counted from 0, as in %s.%zu.%s",
                        name->text, word, word, holder->position, field);
     *out = (parameter_address){ plugin_kinds[kind].key, masking ? masking : holder ? holder : first, field };
-    return run_spec_can(base, SUBJECT_OWNS_MODEL) || has_field(out->owner, field) ||
-           refuse_field(name, out->owner, field, error);
+    return run_spec_can(base, SUBJECT_OWNS_MODEL) || plugin_is_python(out->owner) ||
+           has_field(out->owner, field) || refuse_field(name, out->owner, field, error);
 }
 
 static gboolean find_key(const config_node *name, parameter_address *out, GError **error)

@@ -1,5 +1,6 @@
 #include "federated/config/scenario.h"
 
+#include "federated/simulator/python_plugin.h"
 #include "federated/subjects/framework.h"
 
 static const param_spec name_key = { "name", PARAM_TEXT, .summary = "" };
@@ -192,12 +193,24 @@ void scenario_free(scenario *setup)
     g_free(setup);
 }
 
+/* Takes `names`, which may be NULL. */
+static char *with_python_plugins(char *names, const run_spec *spec)
+{
+    for (size_t i = 0; i < spec->n_plugins; i++) {
+        if (!plugin_is_python(&spec->plugins[i]))
+            continue;
+        g_autofree char *earlier = names;
+        names = g_strconcat(earlier ? earlier : "", earlier ? ", " : "", spec->plugins[i].name, NULL);
+    }
+    return names;
+}
+
 /* NULL for settings that run no code of the user's. */
 static char *name_users_code(const config_node *settings)
 {
     g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, NULL);
     const config_node *code = spec && spec->framework->users_code ? spec->framework->users_code(spec) : NULL;
-    return code ? node_to_text(code) : NULL;
+    return spec ? with_python_plugins(code ? node_to_text(code) : NULL, spec) : NULL;
 }
 
 const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested)
@@ -234,7 +247,7 @@ static const config_node *cell_settings(scenario *setup, const config_node *sett
     return settings;
 }
 
-grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error)
+grid_run *scenario_cells(scenario *setup, size_t *n_runs, GError **error)
 {
     g_autoptr(GArray) grid = g_array_new(FALSE, FALSE, sizeof(grid_run));
     const config_node *top = top_level(setup);
@@ -251,7 +264,13 @@ grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error)
                 g_array_append_val(grid, run);
             }
         }
-    return scenario_load(setup, error) ? scenario_keep(setup, g_array_steal(grid, n_runs)) : NULL;
+    return scenario_keep(setup, g_array_steal(grid, n_runs));
+}
+
+grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error)
+{
+    grid_run *cells = scenario_cells(setup, n_runs, error);
+    return cells && scenario_load(setup, error) ? cells : NULL;
 }
 
 run_spec *scenario_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error)
@@ -298,6 +317,12 @@ void scenario_describe_setup(const config_node *settings, findings *found)
     g_autofree char *written = name_users_code(settings);
     g_autofree char *subject = g_strjoin(" ", spec->framework->base.name, written, NULL);
     findings_set_setup(found, subject, data, spec->keys[KEY_SEED].integer, run_spec_to_json(spec));
+    const char *hooks = g_getenv("FLTEST_HOOKS");
+    if (hooks && *hooks)
+        findings_note(
+            found,
+            "FLTEST_HOOKS is set, but Instar runs no hooks. Write each as a function, and list it "
+            "under attacks or defenses as {python: mine.py:attack}; see docs/attacks-and-defenses.md.");
 }
 
 gboolean scenario_load(scenario *setup, GError **error)

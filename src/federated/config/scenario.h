@@ -45,8 +45,10 @@ const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString
 /* Sets the report's `setup` from such settings. */
 void scenario_describe_setup(const config_node *settings, findings *found);
 
-/* Each cell of the grid crossed with the entries, which vary fastest. The scenario owns the array. Loads the
- * data. */
+/* Each cell of the grid crossed with the entries, which vary fastest. The scenario owns the array. */
+grid_run *scenario_cells(scenario *setup, size_t *n_runs, GError **error);
+
+/* The same, with their data. */
 grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error);
 
 /* A spec that the scenario owns. It gets its data from scenario_load, or sooner from data_store_bind. */

@@ -15,17 +15,19 @@ static json_t *plugin_schema(plugin_kind kind)
         json_object_del(params, "additionalProperties");
         json_array_append_new(names,
                               json_pack("{ss,ss}", "const", (*def)->name, "description", (*def)->summary));
-        json_array_append_new(by_name,
-                              json_pack("{s{s{s{ss}}},s{s{so}}}", "if", "properties", "name", "const",
-                                        (*def)->name, "then", "properties", "params", params));
+        json_array_append_new(by_name, json_pack("{s{s[s],s{s{ss}}},s{s{so}}}", "if", "required", "name",
+                                                 "properties", "name", "const", (*def)->name, "then",
+                                                 "properties", "params", params));
     }
     json_array_append_new(names, schema_text());
     schema_set(entry, "name", json_pack("{so}", "anyOf", names));
+    schema_set(entry, "python", schema_text());
     schema_set(entry, "params", schema_of_type("object"));
     if (kind == PLUGIN_ATTACK)
         schema_set(entry, "target_clients",
                    schema_list(json_pack("{ss,si}", "type", "integer", "minimum", 0)));
-    json_object_update_new(entry, json_pack("{s[s],so}", "required", "name", "allOf", by_name));
+    json_object_update_new(entry, json_pack("{s[{s[s]}{s[s]}],so}", "oneOf", "required", "name", "required",
+                                            "python", "allOf", by_name));
     return entry;
 }
 

@@ -1,7 +1,7 @@
 #include "federated/config/spec.h"
 
 #include "config/suggest.h"
-#include "federated/simulator/plugin.h"
+#include "federated/simulator/detection.h"
 #include "federated/subjects/framework.h"
 
 static const char *distribution_name(size_t index)
@@ -64,7 +64,7 @@ const param_spec run_keys[N_KEYS + 1] = {
     [KEY_STRATEGY] = { "strategy", PARAM_NODE, .summary = "For Flower: a built-in strategy, or your class." },
     [KEY_ATTACKS] = { "attacks", PARAM_NODE, .summary = "Items {name, params, target_clients}." },
     [KEY_DEFENSES] = { "defenses", PARAM_NODE, .summary = "Items {name, params}." },
-    [KEY_METRICS] = { "metrics", PARAM_NODE, .summary = "per_client adds each client's accuracy." },
+    [KEY_METRICS] = { "metrics", PARAM_NODE, .summary = "Further ones: per_client, detection." },
     [KEY_TIMEOUT] = { "timeout", PARAM_REAL, "3600", 0, 1e7, .above_min = TRUE,
                       .summary = "Seconds for one run of an outside program." },
     [KEY_FIRST_IGNORED] = IGNORED("deterministic", PARAM_BOOL),
@@ -144,6 +144,8 @@ static const char **recorded_metrics(const run_spec *spec)
         g_ptr_array_add(names, (void *)*name);
     for (const char *const *name = per_client; spec->per_client && *name; name++)
         g_ptr_array_add(names, (void *)*name);
+    for (const char *const *name = detection_metrics; spec->detection && *name; name++)
+        g_ptr_array_add(names, (void *)*name);
     for (size_t i = 0; i < spec->n_plugins; i++) {
         const plugin_def *def = spec->plugins[i].def;
         for (const char *const *name = def ? def->metrics : NULL; name && *name; name++)
@@ -168,8 +170,8 @@ gboolean run_spec_find_metric(const run_spec *spec, const config_node *where, co
         *name = recorded[index];
         return TRUE;
     }
-    if (g_str_has_prefix(*name, "detection"))
-        return FAIL_AT(where, error, "metric '%s' is not supported by Instar", *name);
+    if (find_name(*name, detection_metrics) >= 0)
+        return FAIL_AT(where, error, "this run records no metric '%s'; add metrics: [detection]", *name);
     g_autofree char *all = g_strjoinv(", ", (char **)recorded);
     return FAIL_AT(where, error, "this run records no metric '%s', only %s%s", *name, all,
                    g_str_has_prefix(*name, "per_client") && !spec->per_client ? "; add metrics: [per_client]"
@@ -184,6 +186,8 @@ static gboolean read_metrics(run_spec *spec, GError **error)
         const char *name = typed[i];
         if (find_name(name, NAMES("per_client", "per_client_acc_mean", "per_client_acc_min")) >= 0)
             spec->per_client = TRUE;
+        else if (find_name(name, NAMES("detection")) >= 0 || find_name(name, detection_metrics) >= 0)
+            spec->detection = TRUE;
         else if (!run_spec_find_metric(spec, list->items[i], &name, error))
             return FALSE;
     }

@@ -98,8 +98,8 @@ typedef struct {
     size_t n_clients;
     unsigned n_rounds;
     size_t n_plugins;
-    plugin *plugins;     /* The attacks and then the defenses, each in the config's order. */
-    gboolean per_client; /* The metric of that name is asked for. */
+    plugin *plugins;                /* The attacks and then the defenses, each in the config's order. */
+    gboolean per_client, detection; /* The metrics of that name are asked for. */
 
     /* The rest is set by data_store_bind. */
     const image_data *data;

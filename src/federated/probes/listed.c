@@ -18,11 +18,6 @@ const plugin *require_listed(probe *self, const char *const *names)
     PROBE_SKIP(self, "the config lists no %s", all);
 }
 
-double listed_number(const plugin *listed, const char *param)
-{
-    return listed->args[params_find(listed->def->params, param)].real;
-}
-
 recipe as_configured(probe *self, recipe how)
 {
     for (const plugin *each = self->base->plugins; each < self->base->plugins + self->base->n_plugins; each++)

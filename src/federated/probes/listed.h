@@ -10,8 +10,5 @@ const plugin *find_listed(const probe *self, const char *const *names);
 /* The same, but the probe is skipped without one. */
 const plugin *require_listed(probe *self, const char *const *names);
 
-/* As the config has it, or else the built-in plugin's default. */
-double listed_number(const plugin *listed, const char *param);
-
 /* With every attack and defense of the config. One client attacks, as the config's ids may not exist here. */
 recipe as_configured(probe *self, recipe how);

@@ -108,6 +108,12 @@ const char *recipe_try(probe *self, recipe how, snapshot *model)
     return failure;
 }
 
+static gboolean names_plugin(const config_node *item, const plugin *listed)
+{
+    const config_node *name = node_get(item, "name");
+    return g_ascii_strcasecmp((name ? name : node_get(item, "python"))->text, listed->name) == 0;
+}
+
 /* Whether the program also stops on the config's own clients, with these plugins as the config has them. */
 static const char *fails_as_listed(probe *self, const recipe *how)
 {
@@ -116,7 +122,7 @@ static const char *fails_as_listed(probe *self, const recipe *how)
     for (const plugin *each = base->plugins; each < base->plugins + base->n_plugins; each++) {
         const config_node *items = each->kind == PLUGIN_ATTACK ? how->attacks : how->defenses;
         for (size_t i = 0; i < node_count(items); i++)
-            if (g_ascii_strcasecmp(node_get(items->items[i], "name")->text, each->name) == 0) {
+            if (names_plugin(items->items[i], each)) {
                 listed = with_plugin(self, listed, each->kind, each->node);
                 break;
             }
@@ -141,7 +147,9 @@ void recipe_require_listed_runs(probe *self, recipe how)
     const char *failure = fails_as_listed(self, &how);
     if (failure)
         probe_error(self, failure,
-                    "\nAttacks and defenses are passed on as written, with no defaults filled in.");
+                    probe_is_of_own_code(self)
+                        ? "\nAttacks and defenses are passed on as written, with no defaults filled in."
+                        : "");
 }
 
 snapshot recipe_run(probe *self, recipe how)

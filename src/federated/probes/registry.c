@@ -33,6 +33,7 @@
     ROW(probe_robust_rule) \
     ROW(probe_krum_picks_majority) \
     ROW(probe_outlier_bound) \
+    ROW(probe_defense_stays_finite) \
     ROW(probe_secagg_matches_plain) \
     ROW(probe_secagg_lossless) \
     ROW(probe_masks_hide) \
@@ -64,6 +65,8 @@
     ROW(trait_server_decay) \
     ROW(trait_shared_noise) \
     ROW(trait_other_robust_rule) \
+    ROW(trait_plugin_without_effect) \
+    ROW(trait_defense_follows_order) \
     ROW(trait_idle_setting)
 
 #define DECLARE(def) extern const federated_relation def;

@@ -12,7 +12,7 @@ static gboolean sizes_are_equal(const run_spec *spec)
 static const char *why_not(const plugin_def *def, const run_spec *spec)
 {
     if (!def)
-        return "is your own, so give its do-nothing value with parameter and values";
+        return PLUGIN_IS_OWN;
     if (def->ignores_sizes && !sizes_are_equal(spec))
         return "ignores the clients' sizes, which are unequal here";
     return def->neutral ? NULL : def->no_neutral;

@@ -18,7 +18,7 @@ static void order_steps(federation *run)
         }
 }
 
-federation *federation_new(const run_request *request, thread_pool *pool)
+federation *federation_new(const test_subject *subject, const run_request *request, thread_pool *pool)
 {
     const run_spec *spec = request->spec;
     federation *run = g_new(federation, 1);
@@ -28,6 +28,7 @@ federation *federation_new(const run_request *request, thread_pool *pool)
                          .global = g_new(float, spec->model.n_weights),
                          .pool = pool,
                          .request = request,
+                         .subject = subject,
                          .workspaces = g_new0(nn_workspace *, thread_pool_size(pool)),
                          .notebooks = g_new0(void *, spec->n_plugins),
                          .round_metrics = json_object(),
@@ -48,6 +49,7 @@ void federation_free(federation *run)
             nn_workspace_free(run->workspaces[i]);
     for (size_t i = 0; i < run->spec->n_plugins; i++)
         g_free(run->notebooks[i]);
+    g_clear_pointer(&run->plugin_worker, worker_release);
     g_free(run->workspaces);
     g_free(run->notebooks);
     g_free(run->steps);
@@ -169,7 +171,7 @@ rng federation_stream(const federation *run, const plugin *user, uint64_t plugin
     /* Two plugins of one kind must not draw the same noise; other plugins must not shift it. */
     uint64_t twins_before = 0;
     for (const plugin *other = run->spec->plugins; other != user; other++)
-        twins_before += other->def == user->def;
+        twins_before += other->def == user->def && g_str_equal(other->name, user->name);
     rng seeds = rng_stream(run->spec->keys[KEY_SEED].integer, "plugin", plugin_seed, twins_before);
     return rng_stream(rng_next(&seeds), user->name, run->round, client_id);
 }

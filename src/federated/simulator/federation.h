@@ -37,9 +37,12 @@ struct federation {
     char *masking_flaw;
     gboolean masking_spoilt;
     result_writer *result;
+    const test_subject *subject;
+    worker *plugin_worker; /* Held from the first call of a plugin in Python to the end of the run. */
 };
 
-federation *federation_new(const run_request *request, thread_pool *pool);
+/* `subject` is a started_framework. */
+federation *federation_new(const test_subject *subject, const run_request *request, thread_pool *pool);
 void federation_free(federation *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(federation, federation_free)
 
@@ -93,9 +96,10 @@ double federation_round_cost(const run_spec *spec);
 /* The stream for one client in this round. It follows the plugin's own seed and the run's. */
 rng federation_stream(const federation *run, const plugin *user, uint64_t plugin_seed, unsigned client_id);
 
-/* The next four are for edit_all and observe. */
+/* The next five are for edit_all and observe. */
 
 void federation_record(federation *run, const char *metric, double value);
+void federation_record_json(federation *run, const char *metric, json_t *value); /* Takes the value. */
 
 /* Zeroed memory that the plugin keeps for the run; always ask for the same size. */
 void *federation_notebook(federation *run, const plugin *user, size_t size);

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "federated/simulator/detection.h"
+
 enum { ROWS_PER_TASK = 128 };
 
 /* Tasks that start before an evaluation's own, in the same loop. */
@@ -63,6 +65,11 @@ evaluation federation_evaluate(const federation *run, const nn_sample *samples, 
 void federation_record(federation *run, const char *metric, double value)
 {
     json_object_set_new(run->round_metrics, metric, json_from_double(value));
+}
+
+void federation_record_json(federation *run, const char *metric, json_t *value)
+{
+    json_object_set_new(run->round_metrics, metric, value);
 }
 
 static void score_after(other_work first, const federation *run, json_t *metrics)
@@ -162,6 +169,8 @@ void federation_end_round(federation *run)
     }
     if (read && spec->per_client)
         record_per_client(run);
+    if (read && spec->detection)
+        detection_record(run);
     /* A metric that an earlier round recorded keeps its value. */
     json_object_update(run->latest_metrics, run->round_metrics);
     json_object_clear(run->round_metrics);

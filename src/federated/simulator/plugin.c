@@ -1,5 +1,8 @@
 #include "federated/simulator/plugin.h"
 
+#include <string.h>
+
+#include "federated/simulator/python_plugin.h"
 #include "federated/subjects/framework.h"
 
 enum { MAX_PLUGINS = 64 };
@@ -15,11 +18,10 @@ static const char *defense_name(size_t index)
 }
 
 const plugin_kind_def plugin_kinds[] = {
-    [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name,
-                        NAMES("dlg", "little_is_enough_*backdoor"),
-                        NAMES("name", "params", "target_clients") },
-    [PLUGIN_DEFENSE] = { "defense", KEY_DEFENSES, all_defenses, defense_name, NAMES("fldetector"),
-                         NAMES("name", "params") },
+    [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name, NAMES("dlg"),
+                        NAMES("name", PYTHON_PLUGIN, "params", "target_clients"), &attack_python },
+    [PLUGIN_DEFENSE] = { "defense", KEY_DEFENSES, all_defenses, defense_name, NULL,
+                         NAMES("name", PYTHON_PLUGIN, "params"), &defense_python },
 };
 
 static gboolean read_targets(plugin *self, const run_spec *spec, GError **error)
@@ -65,19 +67,24 @@ static gboolean read_plugin(plugin *self, const run_spec *spec, GError **error)
     const char *kind = kind_def->name;
     const config_node *name = node_get(self->node, "name"), *params = node_get(self->node, "params");
     if (self->node->kind == NODE_SCALAR)
-        return FAIL_AT(self->node, error, "write each %s as {name: %s}", kind, self->node->text);
+        return FAIL_AT(self->node, error, "write each %s as {%s: %s}", kind,
+                       strstr(self->node->text, ".py") ? PYTHON_PLUGIN : "name", self->node->text);
     g_autofree char *entry = g_strdup_printf("this %s, whose own options go under 'params'", kind);
     if (!node_check_keys(self->node, kind_def->entry_keys, entry, error) ||
         !node_expect_map(params, "params", error))
         return FALSE;
+    self->targets = node_get(self->node, "target_clients");
+    if (node_get(self->node, PYTHON_PLUGIN))
+        return python_plugin_read(self, spec, error) && read_targets(self, spec, error);
     if (!name || name->kind != NODE_SCALAR)
         return FAIL_AT(self->node, error, "this %s needs a name; 'instar list' shows them", kind);
 
     const gboolean unchecked = run_spec_can(spec, SUBJECT_OWNS_MODEL);
+    if (!unchecked && strstr(name->text, ".py:"))
+        return FAIL_AT(name, error, "write your own %s as {python: %s}", kind, name->text);
     const int index = choose(name, kind, kind_def->choices, kind_def->unsupported, unchecked ? NULL : error);
     self->def = index < 0 ? NULL : kind_def->registry[index];
     self->name = self->def ? self->def->name : name->text;
-    self->targets = node_get(self->node, "target_clients");
     if (unchecked && self->def)
         read_known_params(self, params);
     if (!unchecked &&
@@ -120,8 +127,11 @@ static json_t *params_to_json(const plugin *self, gboolean as_written)
 
 json_t *plugin_to_json(const plugin *self, gboolean as_written)
 {
+    const char *key = plugin_is_python(self) ? PYTHON_PLUGIN : "name";
+    as_written |= plugin_is_python(self);
+    const char *name = as_written ? node_get(self->node, key)->text : self->name;
     json_t *entry =
-        json_pack("{so,so}", "name", json_from_text(self->name), "params", params_to_json(self, as_written));
+        json_pack("{so,so}", key, json_from_text(name), "params", params_to_json(self, as_written));
     if (self->kind == PLUGIN_ATTACK)
         json_object_set_new(entry, "target_clients", node_to_json(self->targets));
     return entry;
@@ -145,6 +155,27 @@ gboolean plugin_targets(const plugin *self, unsigned client_id)
 gboolean plugin_is_masking(const plugin *self)
 {
     return self->def && self->def->rounding_bound;
+}
+
+gboolean plugin_is_users(const plugin *self)
+{
+    return !self->def || plugin_is_python(self);
+}
+
+double plugin_number(const plugin *self, const char *param)
+{
+    return self->args[params_find(self->def->params, param)].real;
+}
+
+const char *plugin_why_idle(const plugin *self, const run_spec *spec)
+{
+    if (run_spec_can(spec, SUBJECT_OWNS_MODEL))
+        return NULL;
+    for (const plugin *earlier = spec->plugins; self->def->on_server && earlier != self; earlier++)
+        if (earlier->kind == PLUGIN_DEFENSE && earlier->def->on_server && !earlier->def->only_drops &&
+            !plugin_is_python(earlier) && spec->n_clients >= 3)
+            return "gets only one upload, as an earlier defense has merged them";
+    return self->def->idle ? self->def->idle(self, spec) : NULL;
 }
 
 static const char *plugin_breaks(const plugin *self, const run_spec *spec, run_property property)

@@ -17,7 +17,10 @@ typedef enum {
     N_PROPERTIES,
 } run_property;
 
-enum { PLUGIN_MAX_PARAMS = 5 };
+enum { PLUGIN_MAX_PARAMS = 7 };
+
+/* The `no_neutral` of a plugin that is the user's. */
+#define PLUGIN_IS_OWN "is your own, so give its do-nothing value with parameter and values"
 
 typedef struct {
     const char *name, *summary;
@@ -49,7 +52,8 @@ typedef struct {
     void (*edit)(const plugin *self, const federation *run, upload *sent);
     /* May replace the uploads by fewer. Only a plugin with this step makes the run keep them all. */
     gboolean (*edit_all)(const plugin *self, federation *run, upload *all, size_t *count, GError **error);
-    gboolean on_server; /* Its edit_all comes after all that clients do, wherever it is listed. */
+    gboolean on_server;  /* Its edit_all comes after all that clients do, wherever it is listed. */
+    gboolean only_drops; /* Its edit_all merges nothing, but may leave clients out. */
     /* After a round that is evaluated. */
     void (*observe)(const plugin *self, federation *run);
 } plugin_def;
@@ -58,7 +62,7 @@ struct plugin {
     plugin_kind kind;
     size_t position;       /* In the config's list of that kind. */
     const plugin_def *def; /* NULL for a name that only the user's command knows. */
-    const char *name;
+    const char *name;      /* In our spelling; or the file and function of one in Python. */
     const config_node *node;
     const config_node *targets; /* A list of ids, or NULL for every client. */
     guint8 *is_target;          /* The same, by id. */
@@ -74,6 +78,7 @@ typedef struct {
     const plugin_def *const *registry;
     const char *(*choices)(size_t index);
     const char *const *unsupported, *const *entry_keys;
+    const plugin_def *in_python;
 } plugin_kind_def;
 
 extern const plugin_kind_def plugin_kinds[]; /* By plugin_kind. */
@@ -81,7 +86,7 @@ extern const plugin_kind_def plugin_kinds[]; /* By plugin_kind. */
 /* Fills spec->plugins. For a command, names and parameters go unchecked. */
 gboolean plugins_read(run_spec *spec, GError **error);
 
-/* {name, params, target_clients}, with the defaults filled in unless `as_written`. */
+/* {name or python, params, target_clients}, in our spelling and with the defaults unless `as_written`. */
 json_t *plugin_to_json(const plugin *self, gboolean as_written);
 json_t *plugins_to_json(const run_spec *spec, plugin_kind kind);
 
@@ -90,6 +95,13 @@ const config_node *plugin_neutral_item(node_arena *arena, const plugin *self);
 
 gboolean plugin_targets(const plugin *self, unsigned client_id);
 gboolean plugin_is_masking(const plugin *self);
+gboolean plugin_is_users(const plugin *self); /* In Python, or known only to the user's command. */
+
+/* A parameter of a built-in one, as the config has it or else by default. */
+double plugin_number(const plugin *self, const char *param);
+
+/* Why it can have no effect in this run, or not the one that it is there for; or NULL. */
+const char *plugin_why_idle(const plugin *self, const run_spec *spec);
 
 /* Why the run lacks the property, naming the plugin or strategy, or NULL. Free with g_free. */
 char *run_spec_lacks(const run_spec *spec, run_property property);

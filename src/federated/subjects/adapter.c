@@ -92,7 +92,7 @@ output_writer *framework_adapter_run(test_subject *self, const test_input *input
 {
     GError *failure = NULL;
     g_autoptr(worker) trainer = worker_pool_take(self->state, &failure);
-    g_autoptr(federation) run = federation_new((const run_request *)input, context->executor->pool);
+    g_autoptr(federation) run = federation_new(self, (const run_request *)input, context->executor->pool);
     g_auto(adapter_calls) calls = { .run = run, .context = context };
     if (trainer)
         train(trainer, &calls, self, &failure);

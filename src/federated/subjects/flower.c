@@ -96,7 +96,7 @@ static const strategy_def *find_built_in(const run_spec *spec, GError **error)
 static const plugin *merging_defense(const run_spec *spec)
 {
     for (const plugin *each = spec->plugins; each != spec->plugins + spec->n_plugins; each++)
-        if (each->kind == PLUGIN_DEFENSE && each->def->edit_all)
+        if (each->kind == PLUGIN_DEFENSE && each->def->edit_all && !each->def->only_drops)
             return each;
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* The code that trains. Each framework is one file, and one row in registry.c. */
 #pragma once
 
+#include "exec/worker_pool.h"
 #include "federated/config/scenario.h"
 #include "federated/simulator/plugin.h"
 
@@ -40,6 +41,12 @@ struct framework_def {
     /* Where the config names code of the user's that it runs, or NULL. */
     const config_node *(*users_code)(const run_spec *spec);
 };
+
+/* The test_subject that a framework's functions are given. */
+typedef struct {
+    test_subject base;
+    worker_pool *plugin_workers; /* For attacks and defenses in Python. */
+} started_framework;
 
 extern const framework_def *const all_frameworks[]; /* Ends with NULL. */
 

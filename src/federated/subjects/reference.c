@@ -61,10 +61,10 @@ static size_t window_capacity(const federation *run)
     return n_threads == 1 ? 1 : MIN(run->spec->n_clients, n_threads * UPLOADS_PER_THREAD);
 }
 
-static output_writer *simulate(G_GNUC_UNUSED test_subject *self, const test_input *input,
-                               run_context *context, GError **error)
+static output_writer *simulate(test_subject *self, const test_input *input, run_context *context,
+                               GError **error)
 {
-    g_autoptr(federation) run = federation_new((const run_request *)input, context->executor->pool);
+    g_autoptr(federation) run = federation_new(self, (const run_request *)input, context->executor->pool);
     run->scores_late = TRUE;
     const size_t capacity = window_capacity(run);
     g_autofree upload *uploads = g_new(upload, capacity);

@@ -57,10 +57,10 @@ static void prefetch_images(const nn_sample *samples, size_t n, size_t channels)
 /* `step` is the number of floats from one pixel of the image to the next. */
 static void stamp_patch(float *image, size_t step, plane_shape plane, size_t channels, const nn_patch *patch)
 {
-    const size_t start = NN_SIDE - smaller(patch->size, NN_SIDE);
+    const size_t size = smaller(patch->size, NN_SIDE), start = patch->at_start ? 0 : NN_SIDE - size;
     for (size_t channel = 0; channel < channels; channel++)
-        for (size_t y = start; y < NN_SIDE; y++)
-            for (size_t x = start; x < NN_SIDE; x++)
+        for (size_t y = start; y < start + size; y++)
+            for (size_t x = start; x < start + size; x++)
                 image[plane_index(plane, channel, y, x) * step] = patch->value;
 }
 
@@ -82,8 +82,8 @@ static void gather_features(float *rows, size_t features, const nn_sample *sampl
     for (size_t s = 0; s < n; s++) {
         float *row = memcpy(rows + s * row_pitch(features), samples[s].features, features * sizeof *rows);
         const nn_patch *patch = samples[s].patch;
-        for (size_t i = patch ? features - smaller(patch->size, features) : features; i < features; i++)
-            row[i] = patch->value;
+        for (size_t i = 0; patch && i < smaller(patch->size, features); i++)
+            row[patch->at_start ? i : features - 1 - i] = patch->value;
     }
 }
 

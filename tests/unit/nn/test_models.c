@@ -24,7 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fixture, fixture_clear)
 
 static fixture fixture_new(size_t architecture, unsigned channels, unsigned classes)
 {
-    static const nn_patch patch = { 4, 1 };
+    static const nn_patch patch = { .size = 4, .value = 1 };
     fixture f = { .model = nn_model_describe(architecture, channels, classes) };
     const size_t image_size = channels * NN_PIXELS;
     f.work = nn_workspace_new(&f.model);
@@ -102,7 +102,7 @@ static void test_a_score_does_not_depend_on_the_other_samples(void)
         g_auto(fixture) f = fixture_new(m, 1, 10);
         uint32_t predictions[N_SAMPLES], tail_predictions[N_SAMPLES - SPLIT];
         float losses[N_SAMPLES], tail_losses[N_SAMPLES - SPLIT];
-        f.samples[SPLIT - 1].patch = &(const nn_patch){ 40, NAN };
+        f.samples[SPLIT - 1].patch = &(const nn_patch){ .size = 40, .value = NAN };
         nn_load(f.work, f.weights, NN_SGD, 0);
         nn_evaluate(f.work, f.samples, N_SAMPLES, predictions, losses);
         nn_evaluate(f.work, f.samples + SPLIT, N_SAMPLES - SPLIT, tail_predictions, tail_losses);

@@ -12,8 +12,8 @@ from flwr.app import Message
 from flwr.clientapp import ClientApp
 
 from instar.adapters.flower_app.project import load_component
-from instar.adapters.flower_app.seeding import seed_generators
 from instar.adapters.program.preloading import Import, ImportRecorder
+from instar.adapters.seeding import seed_generators
 from instar.adapters.user_code import is_own_file
 from instar.worker.failures import Failure, Mistake, describe_failure, summary
 from instar.worker.protocol import MISTAKE

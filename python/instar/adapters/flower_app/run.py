@@ -18,7 +18,7 @@ from instar.adapters.flower_app.courier import RUN_ID, Courier
 from instar.adapters.flower_app.grid import RecordingGrid, Stop
 from instar.adapters.flower_app.legacy_server import take_charge_of_order
 from instar.adapters.flower_app.project import Project, load_component
-from instar.adapters.flower_app.seeding import seed_generators
+from instar.adapters.seeding import seed_generators
 from instar.worker.failures import Failure
 
 try:

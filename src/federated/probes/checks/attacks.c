@@ -34,7 +34,8 @@ static void check_sign_flip(probe *self, const plugin *attack)
 static void check_label_flip(probe *self, const plugin *attack)
 {
     const recipe how = with_epochs(with_rounds(lone_step_of(self)->how, 2), 2);
-    const config_node *item = item_with(self, item_named(self, attack->name), "shift", 1);
+    const config_node *item =
+        item_with(self, item_named(self, node_get(attack->node, "name")->text), "shift", 1);
     const recipe flipped = attacked(self, how, item, lone_target(self));
     const recipe relabelled = with_clients(how, roster_changed(self, how.clients, ROW_RELABELLED));
     const double gap = vector_gap(update_of(self, flipped), update_of(self, relabelled));

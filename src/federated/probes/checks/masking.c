@@ -24,8 +24,8 @@ static recipe many_rows(probe *self)
 static double rounding_allowed(probe *self, const plugin *defense)
 {
     const double each_weight = g_str_equal(defense->name, "mpc_aggregation")
-                                   ? exp2(-listed_number(defense, "quant_bits"))
-                                   : 1e-6 * listed_number(defense, "mask_scale");
+                                   ? exp2(-plugin_number(defense, "quant_bits"))
+                                   : 1e-6 * plugin_number(defense, "mask_scale");
     return 2 * N_CLIENTS * each_weight * sqrt((double)controls_of(self)->n_trained) + rounding_length(self);
 }
 
@@ -57,7 +57,7 @@ static void secagg_matches_plain(probe *self)
     require_steady_server(self);
     const recipe plain = many_rows(self);
     const recipe masked = with_plugin(self, plain, PLUGIN_DEFENSE, masking_item(self, defense));
-    if (g_str_equal(defense->name, "mpc_aggregation") && listed_number(defense, "quant_bits") <= 20 &&
+    if (g_str_equal(defense->name, "mpc_aggregation") && plugin_number(defense, "quant_bits") <= 20 &&
         recipe_trains(self, plain) && recipes_agree(self, plain, masked))
         PROBE_FAIL(
             self,
@@ -78,7 +78,7 @@ static void secagg_lossless(probe *self)
     const plugin *defense = require_listed(self, MASKING);
     require_steady_server(self);
     const config_node *item = masking_item(self, defense);
-    const config_node *reseeded = item_with(self, item, "seed", listed_number(defense, "seed") + 1);
+    const config_node *reseeded = item_with(self, item, "seed", plugin_number(defense, "seed") + 1);
     check_agree(self, defense, with_plugin(self, many_rows(self), PLUGIN_DEFENSE, item),
                 with_plugin(self, many_rows(self), PLUGIN_DEFENSE, reseeded), "with other masks");
 }
@@ -131,7 +131,7 @@ static void masks_hide(probe *self)
     if (!probe_is_of_own_code(self))
         PROBE_SKIP(self, "the masks are Instar's own");
     const config_node *item = masking_item(self, defense);
-    if (g_str_equal(defense->name, "secure_aggregation") && listed_number(defense, "mask_scale") > 0)
+    if (g_str_equal(defense->name, "secure_aggregation") && plugin_number(defense, "mask_scale") > 0)
         item = item_with(self, item, "mask_scale", 1000);
     const recipe lone = with_rate(lone_step_of(self)->how, 0.01);
     const recipe how = with_plugin(self, with_clients(lone, roster_of_copies(lone.clients.at[0], N_CLIENTS)),

@@ -273,8 +273,8 @@ static void defenses_combine(probe *self)
         if (!defense)
             continue;
         const char *param = g_str_equal(*name, "norm_clip") ? "clip_norm" : "sigma";
-        const double strong = g_str_equal(param, "sigma") ? 0.1 + listed_number(defense, param)
-                                                          : fmin(1e-3, listed_number(defense, param) / 2);
+        const double strong = g_str_equal(param, "sigma") ? 0.1 + plugin_number(defense, param)
+                                                          : fmin(1e-3, plugin_number(defense, param) / 2);
         recipe changed = all;
         changed.defenses = node_with_item(self->runs->own_setup->arena, all.defenses, defense->position,
                                           item_with(self, defense->node, param, strong));

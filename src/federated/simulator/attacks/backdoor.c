@@ -1,4 +1,4 @@
-#include "federated/simulator/federation.h"
+#include "federated/simulator/attacks/backdoor.h"
 
 enum { TARGET, RATE, PATCH_SIZE, PATCH_VALUE };
 static const param_spec params[] = {
@@ -10,13 +10,20 @@ static const param_spec params[] = {
     { 0 },
 };
 
+gboolean backdoor_prepare(plugin *self, const run_spec *spec, nn_patch patch, const param_value *label,
+                          GError **error)
+{
+    self->derived =
+        g_memdup2(&(backdoor_trigger){ patch, (uint32_t)label->integer }, sizeof(backdoor_trigger));
+    return label->integer < spec->data->classes ||
+           FAIL_AT(label->node, error, "target_label must be a class, and those are 0 to %u",
+                   spec->data->classes - 1);
+}
+
 static gboolean prepare(plugin *self, const run_spec *spec, GError **error)
 {
-    const nn_patch patch = { self->args[PATCH_SIZE].integer, (float)self->args[PATCH_VALUE].real };
-    self->derived = g_memdup2(&patch, sizeof patch);
-    return self->args[TARGET].integer < spec->data->classes ||
-           FAIL_AT(self->args[TARGET].node, error, "target_label must be a class, and those are 0 to %u",
-                   spec->data->classes - 1);
+    const nn_patch patch = { self->args[PATCH_SIZE].integer, .value = (float)self->args[PATCH_VALUE].real };
+    return backdoor_prepare(self, spec, patch, &self->args[TARGET], error);
 }
 
 static size_t infected_rows(const plugin *self, size_t batch_size)
@@ -33,27 +40,29 @@ static const char *idle(const plugin *self, const run_spec *spec)
     return meant_to_act ? "poisons no row, as infection_rate is less than one row of a batch" : NULL;
 }
 
-static void stamp(const plugin *self, nn_sample *sample)
+void backdoor_stamp(const plugin *self, nn_sample *sample)
 {
-    sample->patch = self->derived;
-    sample->label = self->args[TARGET].integer;
+    const backdoor_trigger *trigger = self->derived;
+    sample->patch = &trigger->patch;
+    sample->label = trigger->label;
 }
 
 static void poison(const plugin *self, nn_sample *batch, size_t n)
 {
     for (size_t i = 0; i < infected_rows(self, n); i++)
-        stamp(self, &batch[i]);
+        backdoor_stamp(self, &batch[i]);
 }
 
-static void observe(const plugin *self, federation *run)
+void backdoor_observe(const plugin *self, federation *run)
 {
+    const backdoor_trigger *trigger = self->derived;
     const image_set *test = &run->spec->data->test;
     g_autofree nn_sample *samples = g_new(nn_sample, run->spec->n_test_rows);
     size_t n = 0;
     for (size_t row = 0; row < run->spec->n_test_rows; row++)
-        if (test->labels[row] != self->args[TARGET].integer) {
+        if (test->labels[row] != trigger->label) {
             samples[n] = federation_sample(run, test, row);
-            stamp(self, &samples[n++]);
+            backdoor_stamp(self, &samples[n++]);
         }
     federation_record(run, "attack_success_rate",
                       (double)federation_evaluate(run, samples, n, NULL).n_correct / (double)n);
@@ -69,5 +78,5 @@ const plugin_def attack_backdoor = {
     .prepare = prepare,
     .idle = idle,
     .poison = poison,
-    .observe = observe,
+    .observe = backdoor_observe,
 };

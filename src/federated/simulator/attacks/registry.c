@@ -5,6 +5,8 @@
     ROW(attack_gaussian) \
     ROW(attack_label_flip) \
     ROW(attack_little_is_enough) \
+    ROW(attack_little_is_enough_backdoor) \
+    ROW(attack_little_is_enough_cropped_backdoor) \
     ROW(attack_membership_inference) \
     ROW(attack_model_replacement) \
     ROW(attack_outlier) \

@@ -84,7 +84,12 @@ static gboolean withstands_outlier(const plugin *self, const run_spec *spec)
 
 static const char *idle(const plugin *self, const run_spec *spec)
 {
-    return withstands_outlier(self, spec) ? NULL : "does nothing with fewer than 3 clients";
+    if (!withstands_outlier(self, spec))
+        return "does nothing with fewer than 3 clients";
+    return 2 * self->args[BYZANTINE].real >= (double)spec->n_clients
+               ? "cannot withstand num_byzantine attackers, as they are half of the clients or more; its "
+                 "guarantee needs more than 2 * num_byzantine + 2 clients"
+               : NULL;
 }
 
 const plugin_def defense_krum = {

@@ -1,6 +1,7 @@
 #include "federated/simulator/plugin.h"
 
 #define ROWS(ROW) \
+    ROW(defense_fldetector) \
     ROW(defense_gradient_noise) \
     ROW(defense_krum) \
     ROW(defense_median) \

@@ -1,4 +1,4 @@
-"""Flower hands an app no seed, so Instar seeds the generators that an app draws from."""
+"""Seeds the global generators, for users' code that takes no seed, as a Flower app does not."""
 
 from __future__ import annotations
 

@@ -1,0 +1,1 @@
+"""Attacks and defenses that the user wrote in Python."""
