@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import yaml
-from support.federated import SMALL, check, codes, plugin, script
+from support.federated import SMALL, check, codes, finals, plugin, script
 from support.programs import ROOT
 
 HERE = ROOT / "tests/federated"
@@ -272,3 +272,11 @@ answer([mean([sum(rows) / len(rows) for rows in labels], [len(rows) for rows in 
         "survived",
     }
     assert len(killers) == 1 and killers.pop().startswith("client_split")
+
+
+def test_names_of_attacks_and_defenses_reach_it_as_written(instar):
+    runs = script(
+        instar, 'answer(accuracy=0, names=[each["name"] for each in spec["attacks"] + spec["defenses"]])'
+    )
+    keys = {"attacks": [plugin("SIGN_FLIP")], "defenses": [plugin("Krum"), plugin("Bulyan")]}
+    assert finals(instar, *runs, **keys)[0]["names"] == ["SIGN_FLIP", "Krum", "Bulyan"]

@@ -89,8 +89,21 @@ REFUSED = [
     ("data_distribution: natural\n" + ROUNDS, "natural", "not supported"),
     ("device: cuda\n" + ROUNDS, "cuda", "not supported"),
     ("attacks: [{name: dlg}]\n" + ROUNDS, "dlg", "not supported"),
-    ("defenses: [{name: fldetector}]\n" + ROUNDS, "fldetector", "not supported"),
-    ("metrics: [detection]\n" + ROUNDS, "detection", "not supported"),
+    ("defenses: [{name: fldetector, params: {window_size: 101}}]\n" + ROUNDS, "101", "<= 100"),
+    (
+        relations("rounds_monotonic, values: [1, 2], metric: detection_f1"),
+        "detection_f1",
+        "add metrics: [detection]",
+    ),
+    ("attacks: [mine.py:attack]\n" + ROUNDS, "mine.py", "{python: mine.py:attack}"),
+    ("attacks: [{name: 'mine.py:attack'}]\n" + ROUNDS, "'mine.py", "{python: mine.py:attack}"),
+    ("defenses: [{python: mine.py}]\n" + ROUNDS, "mine.py", "mine.py:defense"),
+    ("defenses: [{name: krum, python: 'mine.py:rule'}]\n" + ROUNDS, "'mine.py", "not both"),
+    (
+        "framework: python\nfunction: fl.py:train\nattacks: [{python: 'mine.py:attack'}]\n" + ROUNDS,
+        "'mine.py",
+        "applies attacks and defenses itself",
+    ),
 ]
 
 

@@ -119,8 +119,14 @@ def listed_names(instar, heading):
 
 
 def test_every_relation_and_trait_that_is_listed_has_a_switch(instar):
-    assert listed_names(instar, "The default federated suite") == {row[1] for row in FAULTS}
-    assert listed_names(instar, "Federated traits") == {row[1] for row in TRAITS}
+    """But for those of test_python_plugins.py."""
+    assert listed_names(instar, "The default federated suite") == {row[1] for row in FAULTS} | {
+        "defense_stays_finite"
+    }
+    assert listed_names(instar, "Federated traits") == {row[1] for row in TRAITS} | {
+        "plugin_without_effect",
+        "defense_follows_order",
+    }
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ KEEPS = {
         (plugin("median"), "PPSSSP"),
         (plugin("trimmed_mean"), "PPSPSP"),
         (plugin("krum"), "PPSSSP"),
+        (plugin("fldetector"), "PPSPSS"),
         (plugin("secure_aggregation"), "PPPPPS"),
         (plugin("secure_aggregation", mask_scale=100), "PPPPPS"),
         (plugin("mpc_aggregation"), "PPPPPS"),
@@ -34,6 +35,8 @@ KEEPS = {
         (plugin("outlier", offset=0.01), "PPPPSS"),
         (plugin("model_replacement", scale=2), "PPPPSS"),
         (plugin("little_is_enough", [1]), "PPSSSS"),
+        (plugin("little_is_enough_backdoor", [1, 2], z=1, epochs=1), "PPSSSS"),
+        (plugin("little_is_enough_cropped_backdoor", [1, 2], z=1), "PPSSSS"),
         (plugin("membership_inference"), "PPPPSS"),
     ],
 }

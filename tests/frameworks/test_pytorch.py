@@ -2,7 +2,7 @@ import sys
 
 import pytest
 from support.federated import SMALL, plugin
-from support.frameworks import ONE_JOB, POISON, UNEQUAL, assert_keeps_the_relations, need
+from support.frameworks import IN_PYTHON, ONE_JOB, POISON, UNEQUAL, assert_keeps_the_relations, need
 
 SETTINGS = [
     {"model_name": "LeNet"},
@@ -11,6 +11,8 @@ SETTINGS = [
     {"attacks": POISON, "defenses": [plugin("gradient_noise")]},
     {"attacks": [plugin("little_is_enough", [1])]},
     {"defenses": [plugin("krum")]},
+    {"attacks": [plugin("little_is_enough_cropped_backdoor", [1], z=1)]},
+    IN_PYTHON,
     {"defenses": [plugin("secure_aggregation", mask_scale=1)]},
 ]
 

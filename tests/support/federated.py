@@ -3,6 +3,10 @@
 import json
 import sys
 
+import numpy as np
+
+from support.programs import ROOT
+
 # 4 clients of 75 rows: it learns in a few hundredths of a second.
 SMALL = {
     "dataset": "digits",
@@ -17,6 +21,19 @@ SMALL = {
 
 def plugin(name, targets=None, **params):
     return {"name": name, "params": params, **({} if targets is None else {"target_clients": targets})}
+
+
+def in_python(function, targets=None, **params):
+    """An item for a function of tests/federated/plugins.py."""
+    item = {"python": f"{ROOT}/tests/federated/plugins.py:{function}", **plugin(None, targets, **params)}
+    del item["name"]
+    return item
+
+
+def recorded_rounds(instar, name):
+    """What the defense in_python("record", file=name) saw: each round's global weights and updates."""
+    files = sorted(instar.folder.glob(f"{name}-*.npz"), key=lambda path: int(path.stem.rpartition("-")[2]))
+    return [(arrays["weights"], arrays["updates"]) for arrays in map(np.load, files)]
 
 
 def check(instar, *relations, code=None, arguments=(), **keys):

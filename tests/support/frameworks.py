@@ -6,11 +6,16 @@ from pathlib import Path
 import pytest
 
 from support.federated import check, plugin
-from support.programs import need_peer
+from support.programs import ROOT, need_peer
 
 ONE_JOB = ("--jobs", 1)  # Each job would import PyTorch.
 UNEQUAL = {"data_distribution": "dirichlet", "dataset_partitions": 10}
 POISON = [plugin("backdoor", [0]), plugin("label_flip", [1]), plugin("sign_flip", [2])]
+OWN_PLUGINS = ROOT / "examples/python_plugins/mine.py"
+IN_PYTHON = {
+    "attacks": [{"python": f"{OWN_PLUGINS}:inner_product", "target_clients": [0]}],
+    "defenses": [{"python": f"{OWN_PLUGINS}:nearest_to_median"}],
+}
 
 
 def need(*modules):
