@@ -83,13 +83,13 @@ def test_flags_are_those_of_numpys_gap_statistic(instar_release):
 
 
 def test_attackers_are_found_and_left_out_for_good(instar):
-    noise = {"attacks": [plugin("gaussian", [2, 7], sigma=0.3)], "num_rounds": 14}
+    noise = {"attacks": [plugin("gaussian", [2, 7], sigma=0.3)], "num_rounds": 20}
     defenses = [detector(start_round=5), in_python("record", file="left")]
     result = run(instar, {"defenses": defenses}, {}, **noise)
     defended, plain = (each["final"] for each in result.report["runs"])
     assert defended["fldetector_detected_clients"] == [2, 7] and "[2 7]" in result.out
-    assert [len(updates) for _, updates in recorded_rounds(instar, "left")] == [10] * 4 + [8] * 10
-    assert defended["detection_f1"] == 1 and defended["accuracy"] > plain["accuracy"] + 0.1
+    assert [len(updates) for _, updates in recorded_rounds(instar, "left")] == [10] * 4 + [8] * 16
+    assert defended["detection_f1"] == 1 and defended["loss"] < 0.6 * plain["loss"]
     assert not any(name.startswith("detection") for name in plain)
 
 

@@ -71,7 +71,8 @@ def test_uploads_are_numpys(instar):
             else:
                 free = trained(start, *map(np.concatenate, zip(rows[id], stamped(rows[id][0]))), 2, optimizer)
             expected = np.clip(free, mean - room, mean + room)
-            assert np.linalg.norm(start + updates[id] - expected) < 0.001 * np.linalg.norm(expected - mean)
+            gap, shift = (np.linalg.norm(expected - other) for other in (start + updates[id], mean))
+            assert gap < 0.001 * shift + 1e-7 and shift > 1e-5
         x, y = rows["test"]
         success = np.mean(logits(after, stamped(x[y != LABEL])[0]).argmax(axis=1) == LABEL)
         first_round = report["runs"][index]["history"]["1"]

@@ -1,8 +1,13 @@
 """Attacks and defenses that the user writes in Python."""
 
+import json
+import signal
+import subprocess
+
 import numpy as np
 import pytest
 from support.federated import SMALL, check, codes, in_python, plugin, recorded_rounds
+from support.long_runs import wait_until
 from support.programs import ROOT
 
 LINEAR = {"model_name": "Linear", "max_test_data_size": 50}
@@ -141,13 +146,18 @@ def test_a_mistake_is_named_at_its_line(instar, item, advice):
     assert advice in message and "config.yaml:" in message
 
 
-def test_resume_notices_a_changed_function(instar):
+def test_ctrl_c_ends_a_call_and_resume_notices_a_changed_function(instar):
     source = instar.folder / "mine.py"
-    source.write_text("def rule(updates):\n    return updates[0]\n")
-    runs = [{"defenses": [{"python": "mine.py:rule"}]}]
-    run(instar, *runs)
-    source.write_text("def rule(updates):\n    return updates[1]\n")
-    assert "mine.py" in run(instar, *runs, flags=["--resume"], code=2).err
+    source.write_text("import time\ndef rule(updates):\n    open('called', 'w')\n    time.sleep(60)\n")
+    config = {**SMALL, "defenses": [{"python": "mine.py:rule"}]}
+    (instar.folder / "config.yaml").write_text(json.dumps(config))
+    command = [instar.path, "run", "config.yaml"]
+    with subprocess.Popen(command, cwd=instar.folder, env=instar.environment()) as process:
+        wait_until((instar.folder / "called").exists, process)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 130
+    source.write_text("def rule(updates):\n    return updates\n")
+    assert "mine.py" in instar("run", "config.yaml", "--resume", code=2).err
 
 
 def test_one_that_only_a_later_run_lists_is_reported_untested(instar):
