@@ -126,6 +126,8 @@ static const subject_def *find_subject(const char *key, const config_node *value
     for (const learner_def *const *def = all_learners; *def; def++)
         if (g_str_equal(key, (*def)->base.name))
             return &(*def)->base;
+    if (run_key_find(key) == KEY_MODEL && value->text && model_source_of(value->text) != MODEL_BUILT_IN)
+        return (const subject_def *)framework_find("pytorch");
     return g_str_equal(key, "framework") && value->text ? (const subject_def *)framework_find(value->text)
                                                         : NULL;
 }
@@ -140,7 +142,11 @@ static void add_node(survey *found, const char *key, const config_node *node)
     if (node->kind == NODE_SCALAR)
         add_paths_in(found, node->text);
     for (size_t i = 0; i < node->count; i++)
-        add_node(found, node->kind == NODE_MAP ? node->keys[i]->text : "", node->items[i]);
+        add_node(found,
+                 node->kind == NODE_MAP           ? node->keys[i]->text
+                 : run_key_find(key) == KEY_MODEL ? key
+                                                  : "",
+                 node->items[i]);
 }
 
 static json_t *ask_python(const char *python, const char *folder)

@@ -65,13 +65,25 @@ static double measure(const char *metric, const training *ran, test_case *judged
     return largest;
 }
 
+/* Runs that were meant for different frameworks may all have ended up in PyTorch. */
+static gboolean has_moved_together(const GArray *group)
+{
+    gboolean has_moved = FALSE;
+    for (guint i = 0; i < group->len; i++) {
+        if (member_at(group, i)->spec->framework != member_at(group, 0)->spec->framework)
+            return FALSE;
+        has_moved |= member_at(group, i)->spec->moved_to_pytorch;
+    }
+    return has_moved;
+}
+
 static void compare_group(test_case *judged)
 {
     const diff_settings *settings = settings_of(judged);
     const gboolean on_model = g_str_equal(settings->metric, METRIC_MODEL);
     if (federated_case_find_gap(judged->state, judged->n_runs, settings->metric))
         return;
-    if (judged->n_runs < 2) {
+    if (judged->n_runs < 2 || (!settings->determinism && has_moved_together(judged->check->settings))) {
         test_case_conclude(judged, CASE_SKIPPED, "need >=2 frameworks on the same config");
         return;
     }

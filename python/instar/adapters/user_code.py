@@ -26,7 +26,8 @@ def import_file(name: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(os.path.splitext(os.path.basename(path))[0], path)
     if not os.path.isfile(path) or not spec or not spec.loader:
         raise Mistake(f"there is no Python file '{os.path.expanduser(name)}' in {CONFIG_FOLDER}")
-    sys.path.insert(0, os.path.dirname(path))
+    if sys.path[:1] != [os.path.dirname(path)]:
+        sys.path.insert(0, os.path.dirname(path))
     module = importlib.util.module_from_spec(spec)
     sys.modules.setdefault(spec.name, module)  # Pickle and dataclasses look for it there.
     spec.loader.exec_module(module)

@@ -13,6 +13,7 @@ PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 PACKAGES = {
     "sklearn": "scikit-learn",
     "imblearn": "imbalanced-learn",
+    "huggingface_hub": "transformers",
     "yaml": "pyyaml",
     "flwr": "flwr[simulation]",
     "ray": "flwr[simulation]",

@@ -54,6 +54,11 @@ void federated_catalogue(GString *out)
     g_string_append(out, "\nModels:\n");
     for (size_t i = 0; nn_architecture_name(i); i++)
         append_row(out, nn_architecture_name(i), nn_architecture_summary(i));
+    for (size_t i = 0; model_name(i); i++)
+        if (model_source_of(model_name(i)) == MODEL_TORCHVISION)
+            append_row(out, model_name(i), "From torchvision, untrained; trains in PyTorch.");
+    append_row(out, "hf:ID", "From the Hugging Face Hub or a folder, untrained; trains in PyTorch.");
+    append_row(out, "FILE.py:FUNCTION", "Your own: FUNCTION(input_shape, num_classes) gives a torch module.");
     g_string_append(out, "\nImage datasets:\n");
     for (size_t i = 0; image_dataset_name(i); i++)
         append_row(out, image_dataset_name(i), image_dataset_summary(i));

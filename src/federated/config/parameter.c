@@ -68,7 +68,7 @@ static gboolean find_in_plugins(const config_node *name, const run_spec *base, p
 
 static gboolean find_key(const config_node *name, parameter_address *out, GError **error)
 {
-    const int key = params_find(run_keys, name->text);
+    const int key = run_key_find(name->text);
     if (key >= KEY_TIMEOUT || key == KEY_METRICS)
         return FAIL_AT(name, error, "'%s' has no bearing on training, so sweeping it would test nothing",
                        name->text);

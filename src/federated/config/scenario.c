@@ -12,9 +12,11 @@ static gboolean is_grid_list(run_key key, const config_node *value)
 /* The settings with those of `map` laid over them. Nulls are kept, for params_read to judge. */
 static const config_node *overlay(scenario *setup, const config_node *settings, const config_node *map)
 {
-    for (size_t i = 0; i < node_count(map); i++)
-        if (params_find(run_keys, map->keys[i]->text) >= 0)
-            settings = node_with(setup->arena, settings, map->keys[i]->text, map->items[i]);
+    for (size_t i = 0; i < node_count(map); i++) {
+        const int key = run_key_find(map->keys[i]->text);
+        if (key >= 0)
+            settings = node_with(setup->arena, settings, run_keys[key].name, map->items[i]);
+    }
     return setup->seed ? node_with(setup->arena, settings, "seed", setup->seed) : settings;
 }
 
@@ -45,13 +47,15 @@ static gboolean check_keys(const config_node *map, const char *const *further, c
     for (const char *const *key = NAMES("metamorphic", "traits", "extra", "skip"); *key; key++)
         if (node_get(map, *key))
             return FAIL_AT(node_get(map, *key), error, "'%s' belongs under 'testing'", *key);
+    if (node_get(map, "model") && node_get(map, "model_name"))
+        return FAIL_AT(node_get(map, "model"), error, "model and model_name are one setting; remove either");
     param_value name;
     if (!node_check_keys(map, known, what, error) ||
         (node_get(map, "name") && !param_parse(&name_key, node_get(map, "name"), &name, error)))
         return FALSE;
     for (run_key key = 0; key < KEY_FIRST_IGNORED; key++) {
         const config_node *value = node_get(map, run_keys[key].name);
-        if (is_grid_list(key, value) && !value->count)
+        if (is_grid_list(run_key_find(run_keys[key].name), value) && !value->count)
             return FAIL_AT(value, error, "%s is an empty list; give it a value, or remove it",
                            run_keys[key].name);
     }
@@ -100,8 +104,8 @@ static gboolean check_grid_size(scenario *setup, GError **error)
 {
     double per_cell = 0;
     for (guint i = 0; i < setup->entries->len; i++)
-        per_cell += count_cells(setup->entries->pdata[i]);
-    const double count = count_cells(setup->root) * per_cell;
+        per_cell += count_cells(overlay(setup, NULL, setup->entries->pdata[i]));
+    const double count = count_cells(top_level(setup)) * per_cell;
     return count <= SCENARIO_MAX_RUNS ||
            FAIL_AT(setup->root, error,
                    "the lists span a grid of %.0f runs, and the limit is %d; shorten some", count,
@@ -197,7 +201,10 @@ static char *name_users_code(const config_node *settings)
 {
     g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, NULL);
     const config_node *code = spec && spec->framework->users_code ? spec->framework->users_code(spec) : NULL;
-    return code ? node_to_text(code) : NULL;
+    g_autofree char *text = code ? node_to_text(code) : NULL;
+    return spec && spec->model_source == MODEL_USERS
+               ? g_strjoin(" with ", spec->keys[KEY_MODEL].text, text, NULL)
+               : g_steal_pointer(&text);
 }
 
 const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested)
@@ -298,6 +305,19 @@ void scenario_describe_setup(const config_node *settings, findings *found)
     g_autofree char *written = name_users_code(settings);
     g_autofree char *subject = g_strjoin(" ", spec->framework->base.name, written, NULL);
     findings_set_setup(found, subject, data, spec->keys[KEY_SEED].integer, run_spec_to_json(spec));
+}
+
+void scenario_note_moves(const scenario *setup, findings *found)
+{
+    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < setup->specs->len; i++) {
+        const run_spec *spec = setup->specs->pdata[i];
+        const char *model = spec->keys[KEY_MODEL].text;
+        if (spec->moved_to_pytorch && g_hash_table_add(noted, (void *)model))
+            findings_note(found,
+                          "The simulator has no model '%s', so it trains in PyTorch (framework: pytorch).",
+                          model);
+    }
 }
 
 gboolean scenario_load(scenario *setup, GError **error)

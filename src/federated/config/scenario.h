@@ -45,6 +45,9 @@ const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString
 /* Sets the report's `setup` from such settings. */
 void scenario_describe_setup(const config_node *settings, findings *found);
 
+/* Says which models train in PyTorch though the config did not ask for that. */
+void scenario_note_moves(const scenario *setup, findings *found);
+
 /* Each cell of the grid crossed with the entries, which vary fastest. The scenario owns the array. Loads the
  * data. */
 grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error);

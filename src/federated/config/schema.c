@@ -56,6 +56,7 @@ static json_t *run_schema(void)
         json_object_del(one, "default");
         schema_set(run, run_keys[key].name, schema_either(one, schema_list(json_incref(one))));
     }
+    schema_set(run, "model", json_copy(json_object_get(json_object_get(run, "properties"), "model_name")));
     return run;
 }
 

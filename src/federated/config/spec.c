@@ -28,9 +28,8 @@ const param_spec run_keys[N_KEYS + 1] = {
     [KEY_DATASET] = { "dataset", PARAM_NODE, "mnist", .summary = "A name, or {x, y, test_x, test_y} files." },
     [KEY_DISTRIBUTION] = { "data_distribution", PARAM_CHOICE, "iid", .choices = distribution_name,
                            .unsupported = NAMES("natural"), .summary = "iid, dirichlet or pathological." },
-    [KEY_MODEL] = { "model_name", PARAM_TEXT, "LeNet", .choices = nn_architecture_name,
-                    .unsupported = NAMES("ResNet*", "VGG*", "MobileNet*", "EfficientNet*", "hf:*"),
-                    .summary = "The network." },
+    [KEY_MODEL] = { "model_name", PARAM_TEXT, "LeNet", .choices = model_name,
+                    .summary = "A network's name, hf:ID, or your own as net.py:make." },
     [KEY_CLIENTS] = { "num_clients", PARAM_INTEGER, "10", 1, 1e5, .summary = "Client i holds shard i." },
     [KEY_ROUNDS] = { "num_rounds", PARAM_INTEGER, "10", 1, 1e5, .summary = "Every client trains in each." },
     [KEY_EPOCHS] = { "client_epochs", PARAM_INTEGER, "1", 1, 1e5, .summary = "Local passes a round." },
@@ -46,13 +45,14 @@ const param_spec run_keys[N_KEYS + 1] = {
     [KEY_PARTITION_SEED] = { "partition_seed", PARAM_INTEGER, "42",
                              .summary = "For the skewed distributions." },
     [KEY_SEED] = { "seed", PARAM_INTEGER, "786", .summary = "For initial weights, batch order and noise." },
+    [KEY_MODEL_ALIAS] = { "model", PARAM_TEXT, .summary = "The same as model_name." },
     [KEY_PARTITIONS] = { "dataset_partitions", PARAM_INTEGER, "100", 1, 1e6,
                          .summary = "Shards that the training set is cut into." },
     [KEY_TEST_ROWS] = { "max_test_data_size", PARAM_INTEGER, "2048", 1, .summary = "Test rows used." },
     [KEY_LOSS] = { "loss_fn", PARAM_TEXT, "CrossEntropyLoss", .choices = loss_name,
                    .summary = "The only one." },
     [KEY_SERVER_BATCH_SIZE] = { "server_batch_size", PARAM_INTEGER, "256", 1,
-                                .summary = "Passed on to a command." },
+                                .summary = "For a command, and to evaluate a PyTorch model." },
     [KEY_DEVICE] = { "device", PARAM_TEXT, "cpu", .summary = "Passed on to an outside framework." },
     [KEY_FRAMEWORK] = { "framework", PARAM_TEXT, "reference", .summary = "The code that trains." },
     [KEY_COMMAND] = { "command", PARAM_NODE,
@@ -76,6 +76,12 @@ const param_spec run_keys[N_KEYS + 1] = {
     IGNORED("fw_cache_path", PARAM_TEXT),
 };
 
+int run_key_find(const char *name)
+{
+    const int key = params_find(run_keys, name);
+    return key == KEY_MODEL_ALIAS ? KEY_MODEL : key;
+}
+
 gboolean run_key_shapes_data(run_key key)
 {
     return key == KEY_DATASET || key == KEY_DISTRIBUTION || key == KEY_CLIENTS || key == KEY_ROUNDS ||
@@ -93,13 +99,33 @@ const config_node *run_spec_where(const run_spec *spec, run_key key)
     return spec->keys[key].node ? spec->keys[key].node : spec->settings;
 }
 
+static gboolean is_spelled_out(model_source source)
+{
+    return source == MODEL_HUB || source == MODEL_USERS;
+}
+
+static gboolean read_model(run_spec *spec, GError **error)
+{
+    const param_value *model = &spec->keys[KEY_MODEL];
+    if (run_spec_can(spec, SUBJECT_OWNS_MODEL))
+        return TRUE;
+    spec->model_source = model_source_of(model->text);
+    return !is_spelled_out(spec->model_source) ||
+           g_regex_match_simple("^(hf:.+|.+:\\w+)\\z", model->text, G_REGEX_RAW, 0) ||
+           FAIL_AT(model->node, error, "%s",
+                   spec->model_source == MODEL_HUB
+                       ? "hf: needs a model's id or folder, such as hf:distilbert/distilbert-base-uncased"
+                       : "your own model needs a file and a function, such as net.py:make");
+}
+
 /* These keys are free text for a command, which may know other models than we do. */
 static gboolean resolve_choices(run_spec *spec, GError **error)
 {
     for (run_key key = 0; key < N_KEYS; key++) {
         const param_spec *row = &run_keys[key];
         param_value *value = &spec->keys[key];
-        if (row->type != PARAM_TEXT || !row->choices || !value->node)
+        if (row->type != PARAM_TEXT || !row->choices || !value->node ||
+            (key == KEY_MODEL && is_spelled_out(spec->model_source)))
             continue;
         const gboolean is_free = run_spec_can(spec, SUBJECT_OWNS_MODEL);
         value->integer =
@@ -200,9 +226,10 @@ run_spec *run_spec_read(const config_node *settings, client_layout layout, GErro
                       : layout.chosen  ? layout.chosen->n_clients
                                        : (size_t)spec->keys[KEY_CLIENTS].integer;
     spec->n_rounds = spec->keys[KEY_ROUNDS].integer;
-    const gboolean sound = framework_choose(spec, error) && resolve_choices(spec, error) &&
-                           check_dataset(&spec->keys[KEY_DATASET], error) && plugins_read(spec, error) &&
-                           read_metrics(spec, error) && framework_check(spec, error);
+    const gboolean sound = framework_choose(spec, error) && read_model(spec, error) &&
+                           resolve_choices(spec, error) && check_dataset(&spec->keys[KEY_DATASET], error) &&
+                           plugins_read(spec, error) && read_metrics(spec, error) &&
+                           framework_check(spec, error);
     return sound ? g_steal_pointer(&spec) : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "config/params.h"
 #include "data/images/image_data.h"
 #include "engine/subject.h"
+#include "federated/config/model_source.h"
 #include "nn/nn.h"
 
 /* A NULL-terminated list of texts. */
@@ -36,6 +37,7 @@ typedef enum {
     KEY_PARTITION_SEED,
     KEY_SEED,
     KEY_LAST_OF_GRID = KEY_SEED,
+    KEY_MODEL_ALIAS, /* Settings hold it as KEY_MODEL. */
     KEY_PARTITIONS,
     KEY_TEST_ROWS,
     KEY_LOSS,
@@ -57,6 +59,9 @@ typedef enum {
 } run_key;
 
 extern const param_spec run_keys[N_KEYS + 1];
+
+/* The key that a config means by this name, or -1. */
+int run_key_find(const char *name);
 
 /* Whether the key bears on which rows there are, who holds them, or for how many rounds. */
 gboolean run_key_shapes_data(run_key key);
@@ -94,6 +99,8 @@ typedef struct {
     scenario *origin;            /* Which owns it, or NULL. */
     param_value keys[N_KEYS];
     const framework_def *framework;
+    model_source model_source; /* MODEL_BUILT_IN too for a subject that has its own. */
+    gboolean moved_to_pytorch; /* It was meant for the simulator, which lacks its model. */
     client_layout layout;
     size_t n_clients;
     unsigned n_rounds;
@@ -108,7 +115,7 @@ typedef struct {
     size_t n_training_rows; /* Of all the clients. */
     size_t n_test_rows;
     size_t batch_size;
-    nn_model model; /* Unless the subject has its own. */
+    nn_model model; /* Only for a built-in one, and unless the subject has its own. */
 } run_spec;
 
 /* `settings` maps each key to one value, and must outlive the spec. */

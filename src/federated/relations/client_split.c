@@ -26,6 +26,9 @@ static void transform(pair_step *step, run_pair pair)
 {
     if (step->spec->n_training_rows < LEAST_ROWS) {
         step_skip(step, "%zu rows are too few for %d unequal clients", step->spec->n_training_rows, N_PARTS);
+    } else if (step->spec->model_source == MODEL_TORCHVISION || step->spec->model_source == MODEL_HUB) {
+        step_skip(step, "batch normalization or dropout makes a step of %s depend on who holds the rows",
+                  step->spec->keys[KEY_MODEL].text);
     } else if (step_requires(step, PROPERTY_SPLIT_FREE)) {
         regroup(step, &pair.source, 1);
         regroup(step, &pair.followup, N_PARTS);

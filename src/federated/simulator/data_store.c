@@ -211,7 +211,9 @@ gboolean data_store_bind(data_store *store, run_spec *spec, GError **error)
     spec->batch_size = spec->keys[KEY_BATCH_SIZE].integer;
     if (run_spec_can(spec, SUBJECT_OWNS_MODEL))
         return TRUE;
-    spec->model = nn_model_describe(spec->keys[KEY_MODEL].integer, spec->data->channels, spec->data->classes);
+    if (spec->model_source == MODEL_BUILT_IN)
+        spec->model =
+            nn_model_describe(spec->keys[KEY_MODEL].integer, spec->data->channels, spec->data->classes);
     for (plugin *each = spec->plugins; each != spec->plugins + spec->n_plugins; each++)
         if (each->def->prepare && !each->def->prepare(each, spec, error))
             return FALSE;

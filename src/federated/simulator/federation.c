@@ -18,14 +18,31 @@ static void order_steps(federation *run)
         }
 }
 
+void federation_set_model(federation *run, json_t *tensors, float *weights, size_t n_weights)
+{
+    run->tensors = tensors;
+    run->n_weights = n_weights;
+    run->global = weights;
+    run->initial = g_memdup2(weights, n_weights * sizeof *weights);
+}
+
+static void start_built_in_model(federation *run)
+{
+    const nn_model *model = &run->spec->model;
+    json_t *tensors = json_array();
+    for (const nn_tensor *each = model->tensors; each != model->tensors + model->n_tensors; each++)
+        json_array_append_new(tensors, json_pack("[sI]", each->name, (json_int_t)each->size));
+    float *weights = g_new(float, model->n_weights);
+    nn_model_initialize(model, weights, run->spec->keys[KEY_SEED].integer);
+    federation_set_model(run, tensors, weights, model->n_weights);
+}
+
 federation *federation_new(const run_request *request, thread_pool *pool)
 {
     const run_spec *spec = request->spec;
     federation *run = g_new(federation, 1);
     *run = (federation){ .spec = spec,
-                         .n_weights = spec->model.n_weights,
                          .round = 1,
-                         .global = g_new(float, spec->model.n_weights),
                          .pool = pool,
                          .request = request,
                          .workspaces = g_new0(nn_workspace *, thread_pool_size(pool)),
@@ -33,8 +50,8 @@ federation *federation_new(const run_request *request, thread_pool *pool)
                          .round_metrics = json_object(),
                          .latest_metrics = json_object(),
                          .result = result_writer_new(request->with_weights) };
-    nn_model_initialize(&spec->model, run->global, spec->keys[KEY_SEED].integer);
-    run->initial = g_memdup2(run->global, run->n_weights * sizeof(float));
+    if (spec->model_source == MODEL_BUILT_IN)
+        start_built_in_model(run);
     order_steps(run);
     return run;
 }
@@ -54,6 +71,7 @@ void federation_free(federation *run)
     g_free(run->global);
     g_free(run->initial);
     g_free(run->masking_flaw);
+    json_decref(run->tensors);
     json_decref(run->round_metrics);
     json_decref(run->latest_metrics);
     result_writer_free(run->result);
@@ -69,7 +87,7 @@ nn_workspace *federation_workspace(const federation *run, unsigned thread)
 
 double federation_round_cost(const run_spec *spec)
 {
-    const double per_row = run_spec_can(spec, SUBJECT_OWNS_MODEL) ? 1e6 : 3 * spec->model.multiply_adds;
+    const double per_row = spec->model.architecture ? 3 * spec->model.multiply_adds : 1e6;
     return per_row * (double)spec->n_training_rows * spec->keys[KEY_EPOCHS].real;
 }
 

@@ -17,13 +17,22 @@ struct upload {
     gboolean times_rows; /* The weights were multiplied by n_rows, as masked ones are. */
 };
 
+/* Evaluates the global model as nn_evaluate would. Once `error` is set, the round gives no result. */
+typedef struct {
+    void (*score)(void *data, const nn_sample *samples, size_t n, uint32_t *predictions, float *losses);
+    void *data;
+    GError *error;
+} outside_scorer;
+
 struct federation {
     const run_spec *spec;
     size_t n_weights;
     unsigned round; /* The one under way, from 1. */
     float *global;  /* The model at its start or, for `observe`, at its end. */
     thread_pool *pool;
-    gboolean scores_late; /* Set by a framework that starts every round with federation_for. */
+    gboolean scores_late;  /* Set by a framework that starts every round with federation_for. */
+    json_t *tensors;       /* [[name, size], ...], in the order of the weights. */
+    outside_scorer scorer; /* Set by a framework whose model is not built in. */
 
     /* The rest is for federation*.c. */
     const run_request *request;
@@ -44,6 +53,9 @@ void federation_free(federation *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(federation, federation_free)
 
 /* ---- For frameworks ---- */
+
+/* Starts a model that is not built in. Takes both, and the weights are from g_malloc. */
+void federation_set_model(federation *run, json_t *tensors, float *weights, size_t n_weights);
 
 /* thread_pool_for, for tasks that leave run->global alone. With scores_late, threads that run out of them
  * evaluate the last round's model, where they would otherwise wait for the slowest client. */

@@ -45,7 +45,11 @@ static evaluation evaluate_after(other_work first, const federation *run, const 
     g_autofree float *own_losses = losses ? NULL : g_new(float, n);
     g_autofree guint8 *loaded = g_new0(guint8, thread_pool_size(run->pool));
     evaluation_job job = { first, run, samples, n, predictions, losses ? losses : own_losses, loaded };
-    thread_pool_for(run->pool, first.count + (n + ROWS_PER_TASK - 1) / ROWS_PER_TASK, evaluate_part, &job);
+    if (run->scorer.score)
+        run->scorer.score(run->scorer.data, samples, n, predictions, job.losses);
+    else
+        thread_pool_for(run->pool, first.count + (n + ROWS_PER_TASK - 1) / ROWS_PER_TASK, evaluate_part,
+                        &job);
     evaluation total = { 0 };
     for (size_t i = 0; i < n; i++) {
         total.n_correct += predictions[i] == samples[i].label;
@@ -123,20 +127,11 @@ static gboolean is_read(const federation *run)
     return FALSE;
 }
 
-static json_t *list_tensors(const nn_model *model)
-{
-    json_t *tensors = json_array();
-    for (const nn_tensor *each = model->tensors; each != model->tensors + model->n_tensors; each++)
-        json_array_append_new(tensors, json_pack("[sI]", each->name, (json_int_t)each->size));
-    return tensors;
-}
-
 static void take_snapshot(federation *run)
 {
-    g_autoptr(json_t) tensors = list_tensors(&run->spec->model);
     snapshot model = { .metrics = run->latest_metrics,
                        .weights = { run->global, run->n_weights, ITEMS_FLOAT32 },
-                       .tensors = tensors,
+                       .tensors = run->tensors,
                        .masking_flaw = run->masking_flaw,
                        .masking_spoilt = run->masking_spoilt };
     for (size_t i = 0; i < run->n_weights; i++)
@@ -165,7 +160,7 @@ void federation_end_round(federation *run)
     /* A metric that an earlier round recorded keeps its value. */
     json_object_update(run->latest_metrics, run->round_metrics);
     json_object_clear(run->round_metrics);
-    if (read)
+    if (read && !run->scorer.error)
         take_snapshot(run);
     run->round++;
 }

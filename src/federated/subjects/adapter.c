@@ -36,7 +36,7 @@ static GString *train_request(const federation *run, unsigned n_threads)
     g_autoptr(json_t) keys = run_spec_to_json(spec);
     json_object_update_new(
         keys, json_pack("{so,so,si,si,sI,sb,sb,si}", "clients", clients, "tensors", tensors, "channels",
-                        spec->model.channels, "classes", spec->model.classes, "client_batch_size",
+                        spec->data->channels, "classes", spec->data->classes, "client_batch_size",
                         (json_int_t)spec->batch_size, "needs_all", federation_needs_all(run), "tests_chance",
                         run->request->tests_chance, "jobs", n_threads));
     g_autofree char *text = json_to_text(keys);
@@ -45,46 +45,23 @@ static GString *train_request(const federation *run, unsigned n_threads)
     return request;
 }
 
-static gboolean fail_timed_out(const federation *run, double timeout, GError **error)
-{
-    return FAIL(error, ERROR_TIMEOUT, "'%s' timed out in round %u: the run did not end within %g s",
-                run->spec->framework->base.name, run->round, timeout);
-}
-
-/* Passes on an error of worker_ask, and adds the round that timed out or the config's line that is wrong. */
-static gboolean fail_with_context(const federation *run, double timeout, const GError *cause, GError **error)
-{
-    if (cause->code == ERROR_TIMEOUT)
-        return fail_timed_out(run, timeout, error);
-    if (cause->code != ERROR_INPUT)
-        return FAIL(error, cause->code, "%s", cause->message);
-    const run_key key = g_str_has_prefix(cause->message, "device ") ? KEY_DEVICE : KEY_STRATEGY;
-    return FAIL_AT(run_spec_where(run->spec, key), error, "%s", cause->message);
-}
-
 /* Asks the worker to train, and answers its calls until the run ends. One timeout covers them all. */
-static gboolean train(worker *trainer, adapter_calls *calls, const test_subject *subject, GError **error)
+static gboolean train(adapter_calls *calls, const test_subject *subject, GError **error)
 {
     const federation *run = calls->run;
-    const double timeout = subject_timeout(subject, run->spec->keys[KEY_TIMEOUT].real);
-    g_autoptr(GTimer) clock = g_timer_new();
     g_autoptr(GString) message = train_request(run, subject_n_threads(subject));
     g_autoptr(GString) answer = g_string_new(NULL);
-    double left;
-    while ((left = timeout - g_timer_elapsed(clock, NULL)) > 0) {
-        g_autoptr(GError) cause = NULL;
-        const protocol_reply *reply = worker_ask(trainer, message, left, &cause);
-        if (!reply)
-            return fail_with_context(run, timeout, cause, error);
+    const protocol_reply *reply;
+    while ((reply = adapter_calls_ask(calls, message, error))) {
         if (reply->kind == REPLY_RESULT)
             return run->round > run->spec->n_rounds ||
-                   worker_fail(trainer, "stopped before its last round", error);
+                   worker_fail(calls->trainer, "stopped before its last round", error);
         g_string_truncate(answer, 0);
         if (!adapter_calls_answer(calls, reply, answer, error))
             return FALSE;
         protocol_set_answer(message, answer->str, answer->len);
     }
-    return fail_timed_out(run, timeout, error);
+    return FALSE;
 }
 
 output_writer *framework_adapter_run(test_subject *self, const test_input *input, run_context *context,
@@ -93,8 +70,13 @@ output_writer *framework_adapter_run(test_subject *self, const test_input *input
     GError *failure = NULL;
     g_autoptr(worker) trainer = worker_pool_take(self->state, &failure);
     g_autoptr(federation) run = federation_new((const run_request *)input, context->executor->pool);
-    g_auto(adapter_calls) calls = { .run = run, .context = context };
+    g_autoptr(GTimer) clock = g_timer_new();
+    g_auto(adapter_calls) calls = { .run = run,
+                                    .context = context,
+                                    .trainer = trainer,
+                                    .timeout = subject_timeout(self, run->spec->keys[KEY_TIMEOUT].real),
+                                    .clock = clock };
     if (trainer)
-        train(trainer, &calls, self, &failure);
+        train(&calls, self, &failure);
     return federation_finish(run, failure, error);
 }

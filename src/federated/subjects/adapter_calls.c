@@ -5,6 +5,36 @@
 /* The blocks of a call. */
 enum { NUMBERS, WEIGHTS };
 
+/* Adds the round that timed out, or the config's line that is wrong. */
+const protocol_reply *adapter_calls_ask(const adapter_calls *calls, const GString *message, GError **error)
+{
+    const federation *run = calls->run;
+    const double left = calls->timeout - g_timer_elapsed(calls->clock, NULL);
+    g_autoptr(GError) cause = NULL;
+    const protocol_reply *reply = left > 0 ? worker_ask(calls->trainer, message, left, &cause) : NULL;
+    if (reply)
+        return reply;
+    if (!cause || cause->code == ERROR_TIMEOUT) {
+        g_set_error(error, INSTAR_ERROR, ERROR_TIMEOUT,
+                    "'%s' timed out in round %u: the run did not end within %g s",
+                    run->spec->framework->base.name, run->round, calls->timeout);
+    } else if (cause->code == ERROR_INPUT) {
+        const run_key key = g_str_has_prefix(cause->message, "device ")  ? KEY_DEVICE
+                            : g_str_has_prefix(cause->message, "model ") ? KEY_MODEL
+                                                                         : KEY_STRATEGY;
+        node_set_error(run_spec_where(run->spec, key), error, "%s", cause->message);
+    } else {
+        g_propagate_error(error, g_steal_pointer(&cause));
+    }
+    return NULL;
+}
+
+static gboolean refuse_call(const federation *run, GError **error)
+{
+    return FAIL(error, ERROR_SUBJECT, "'%s' sent a garbled message in round %u",
+                run->spec->framework->base.name, run->round);
+}
+
 static size_t weight_bytes(const federation *run)
 {
     return run->n_weights * sizeof(float);
@@ -20,11 +50,9 @@ static void append_weights(GString *answer, const federation *run, const float *
     g_string_append_len(answer, (const char *)weights, (gssize)weight_bytes(run));
 }
 
-static void append_epoch(GString *answer, const federation *run, const client *holder, unsigned epoch)
+static void append_rows(GString *answer, const federation *run, const nn_sample *samples, size_t n)
 {
-    g_autofree nn_sample *samples = g_new(nn_sample, holder->n_rows);
-    const nn_sample *end = samples + holder->n_rows;
-    federation_epoch(run, holder, epoch, samples);
+    const nn_sample *end = samples + n;
     for (const nn_sample *each = samples; each != end; each++)
         append_number(answer, each->label);
     for (const nn_sample *each = samples; each != end; each++)
@@ -35,6 +63,70 @@ static void append_epoch(GString *answer, const federation *run, const client *h
     for (const nn_sample *each = samples; each != end; each++)
         g_string_append_len(answer, (const char *)each->pixels,
                             (gssize)run->spec->data->channels * NN_PIXELS);
+}
+
+static void append_epoch(GString *answer, const federation *run, const client *holder, unsigned epoch)
+{
+    g_autofree nn_sample *samples = g_new(nn_sample, holder->n_rows);
+    federation_epoch(run, holder, epoch, samples);
+    append_rows(answer, run, samples, holder->n_rows);
+}
+
+static void score_in_adapter(void *data, const nn_sample *samples, size_t n, uint32_t *predictions,
+                             float *losses)
+{
+    const adapter_calls *calls = data;
+    GError **error = &calls->run->scorer.error;
+    memset(predictions, 0, n * sizeof *predictions);
+    memset(losses, 0, n * sizeof *losses);
+    if (*error || !n)
+        return;
+    g_autoptr(GString) rows = g_string_new(NULL);
+    g_autoptr(GString) message = g_string_new(NULL);
+    append_rows(rows, calls->run, samples, n);
+    protocol_set_answer(message, rows->str, rows->len);
+    const protocol_reply *call = adapter_calls_ask(calls, message, error);
+    if (!call)
+        return;
+    if (call->kind == REPLY_RESULT) {
+        worker_fail(calls->trainer, "stopped as it evaluated the model", error);
+    } else if (!g_str_equal(call->text, "scores") || call->n_blocks != 2 ||
+               call->blocks[0].size != n * sizeof *predictions ||
+               call->blocks[1].size != n * sizeof *losses) {
+        refuse_call(calls->run, error);
+    } else {
+        memcpy(predictions, call->blocks[0].bytes, call->blocks[0].size);
+        memcpy(losses, call->blocks[1].bytes, call->blocks[1].size);
+    }
+}
+
+/* The weights that a list of tensors adds up to; 0 if it is no such list. */
+static size_t count_weights(json_t *tensors)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < json_array_size(tensors); i++) {
+        const char *name;
+        json_int_t size;
+        if (json_unpack(json_array_get(tensors, i), "[sI!]", &name, &size) || size < 1 || size > G_MAXINT32)
+            return 0;
+        total += (size_t)size;
+    }
+    return total;
+}
+
+static gboolean take_model(adapter_calls *calls, const protocol_reply *call, GError **error)
+{
+    if (!g_str_equal(call->text, "model") || call->n_blocks != 2)
+        return refuse_call(calls->run, error);
+    g_autoptr(json_t) tensors = json_loadb(call->blocks[0].bytes, call->blocks[0].size, 0, NULL);
+    const protocol_block weights = call->blocks[WEIGHTS];
+    const size_t n_weights = count_weights(tensors);
+    if (!n_weights || weights.size != n_weights * sizeof(float))
+        return refuse_call(calls->run, error);
+    federation_set_model(calls->run, g_steal_pointer(&tensors), g_memdup2(weights.bytes, weights.size),
+                         n_weights);
+    calls->run->scorer = (outside_scorer){ .score = score_in_adapter, .data = calls };
+    return TRUE;
 }
 
 static void edit_upload(adapter_calls *calls, size_t place, const char *weights, GString *answer)
@@ -105,6 +197,10 @@ static gboolean end_round(adapter_calls *calls, const char *weights, GError **er
     calls->has_upload = FALSE;
     memcpy(calls->run->global, weights, weight_bytes(calls->run));
     federation_end_round(calls->run);
+    if (calls->run->scorer.error) {
+        g_propagate_error(error, g_steal_pointer(&calls->run->scorer.error));
+        return FALSE;
+    }
     run_report_progress(calls->context, federation_round_cost(calls->run->spec));
     adapter_calls_clear(calls);
     return TRUE;
@@ -126,12 +222,6 @@ static uint32_t read_number(const protocol_reply *call, size_t index)
     return number;
 }
 
-static gboolean refuse_call(const federation *run, GError **error)
-{
-    return FAIL(error, ERROR_SUBJECT, "'%s' sent a garbled message in round %u",
-                run->spec->framework->base.name, run->round);
-}
-
 gboolean adapter_calls_answer(adapter_calls *calls, const protocol_reply *call, GString *answer,
                               GError **error)
 {
@@ -139,6 +229,8 @@ gboolean adapter_calls_answer(adapter_calls *calls, const protocol_reply *call, 
     const run_spec *spec = run->spec;
     if (run->round > spec->n_rounds)
         return refuse_call(run, error);
+    if (!run->global)
+        return take_model(calls, call, error);
     if (is_call(run, call, "global_weights", 0, FALSE))
         append_weights(answer, run, run->global);
     else if (is_call(run, call, "epoch", 2, FALSE) && read_number(call, 0) < spec->n_clients)

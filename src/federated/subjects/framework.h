@@ -48,7 +48,7 @@ const char *framework_name(size_t index); /* NULL past the last. */
 /* By name or alias, in any case; NULL if there is none. */
 const framework_def *framework_find(const char *name);
 
-/* Sets spec->framework from its key. */
+/* Sets spec->framework from its key. A model that the simulator lacks moves the run to PyTorch. */
 gboolean framework_choose(run_spec *spec, GError **error);
 
 /* Refuses keys that the framework would not read, and whatever its own `check` does. */

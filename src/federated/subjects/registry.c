@@ -36,6 +36,10 @@ gboolean framework_choose(run_spec *spec, GError **error)
     }
     if (spec->keys[KEY_APP].node && spec->framework->for_app)
         spec->framework = spec->framework->for_app;
+    spec->moved_to_pytorch =
+        run_spec_can(spec, SUBJECT_BUILT_IN) && model_source_of(spec->keys[KEY_MODEL].text) != MODEL_BUILT_IN;
+    if (spec->moved_to_pytorch)
+        spec->framework = &framework_pytorch;
     key->text = spec->framework->base.name;
     return TRUE;
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import importlib.util
+import math
 import os
 import pickle
 import tempfile
@@ -16,7 +17,7 @@ import numpy as np
 from instar.adapters.federated.run import Run
 from instar.worker.failures import Failure
 
-FILTER_SHAPE = (5, 5)
+Shapes = Mapping[str, tuple[int, ...]]
 
 
 def check_clients_can_train(run: Run) -> None:
@@ -25,21 +26,17 @@ def check_clients_can_train(run: Run) -> None:
         importlib.import_module("instar.adapters.pytorch.training").find_device(run.settings["device"])
 
 
-def to_layers(sizes: Mapping[str, int], weights: np.ndarray) -> dict[str, np.ndarray]:
+def to_layers(shapes: Shapes, weights: np.ndarray) -> dict[str, np.ndarray]:
     """Named and shaped as in PyTorch."""
-    layers = dict(zip(sizes, np.split(weights, np.cumsum(list(sizes.values()))[:-1])))
-    for name, values in layers.items():
-        if name.endswith(".weight"):
-            outputs = sizes[name.replace(".weight", ".bias")]
-            layers[name] = values.reshape(outputs, -1, *(FILTER_SHAPE if name.startswith("conv") else ()))
-    return layers
+    parts = np.split(weights, np.cumsum([math.prod(shape) for shape in shapes.values()])[:-1])
+    return {name: part.reshape(shape) for (name, shape), part in zip(shapes.items(), parts)}
 
 
-def from_layers(sizes: Mapping[str, int], layers: Mapping[str, np.ndarray] | list[np.ndarray]) -> np.ndarray:
+def from_layers(shapes: Shapes, layers: Mapping[str, np.ndarray] | list[np.ndarray]) -> np.ndarray:
     """By name where the names are ours, and otherwise in order."""
     if isinstance(layers, Mapping):
-        layers = [layers[name] for name in (sizes if set(layers) == set(sizes) else layers)]
-    found, expected = [layer.size for layer in layers], list(sizes.values())
+        layers = [layers[name] for name in (shapes if set(layers) == set(shapes) else layers)]
+    found, expected = [layer.size for layer in layers], [math.prod(shape) for shape in shapes.values()]
     if found != expected:
         raise Failure(f"gave a model whose layers have {found} weights, not {expected}")
     return np.concatenate([layer.ravel() for layer in layers])
@@ -67,7 +64,10 @@ class Rounds:
     def deal_rows(self) -> None:
         for place, name in enumerate(self.names):
             with open(rows_path(name), "wb") as file:
-                pickle.dump((self.run.settings, self.run.client_rows[place]), file)
+                run = self.run
+                pickle.dump(
+                    (run.settings, run.shapes, run.client_rows[place], run.training_seed(place)), file
+                )
                 for epoch in self.run.epochs(place):
                     pickle.dump(epoch, file)
 
@@ -76,29 +76,31 @@ class Rounds:
 
         The order of arrival is chance. Two runs that a relation compares must differ only in what it changes,
         so they get the clients' order, unless the question is whether a run repeats itself."""
-        sizes, arrived = self.run.sizes, [self.places[name] for name in trained]
-        weights = ((place, from_layers(sizes, trained[self.names[place]])) for place in arrived)
+        shapes, arrived = self.run.shapes, [self.places[name] for name in trained]
+        weights = ((place, from_layers(shapes, trained[self.names[place]])) for place in arrived)
         uploads = {upload.client: upload for upload in self.run.tamper(weights)}
         for place in arrived if self.run.settings["tests_chance"] else sorted(arrived):
             if place in uploads:
-                yield self.names[place], uploads[place].rows, to_layers(sizes, uploads[place].weights)
+                yield self.names[place], uploads[place].rows, to_layers(shapes, uploads[place].weights)
 
     def end(self, number: int, layers: Any) -> None:
         """Round 0 is the initial model."""
         if number > 0:
-            self.run.end_round(from_layers(self.run.sizes, layers))
+            self.run.end_round(from_layers(self.run.shapes, layers))
         if 0 < number < self.run.rounds:
             self.deal_rows()
 
 
 class RemoteClient:
     settings: dict[str, Any]
+    shapes: Shapes
     rows: int
+    seed: int
 
     def __init__(self, name: object) -> None:
         self.path = rows_path(name)
         with open(self.path, "rb") as file:
-            self.settings, self.rows = pickle.load(file)
+            self.settings, self.shapes, self.rows, self.seed = pickle.load(file)
             self.first_epoch = file.tell()
 
     def epochs(self) -> Iterator[bytes]:
@@ -108,12 +110,12 @@ class RemoteClient:
                 yield pickle.load(file)
 
     def learner(self, layers: Any) -> Any:
-        weights = from_layers(self.settings["tensors"], layers)
+        weights = from_layers(self.shapes, layers)
         return importlib.import_module("instar.adapters.pytorch.training").Learner(self.settings, weights)
 
     def train(self, layers: Any, proximal_mu: float = 0) -> tuple[dict[str, np.ndarray], float]:
-        weights, loss = self.learner(layers).train(self.epochs(), proximal_mu)
-        return to_layers(self.settings["tensors"], weights), loss
+        weights, loss = self.learner(layers).train(self.epochs(), self.seed, proximal_mu)
+        return to_layers(self.shapes, weights), loss
 
     def evaluate(self, layers: Any) -> tuple[float, float]:
         loss, accuracy = self.learner(layers).evaluate(next(self.epochs()))

@@ -116,7 +116,7 @@ def serve_legacy(strategy: Any, grid: Grid, rounds: Rounds, initial: Any) -> Non
 
 def train(run: Run) -> None:
     check_clients_can_train(run)
-    layers = to_layers(run.sizes, run.global_weights())
+    layers = to_layers(run.shapes, run.global_weights())
     initial = ndarrays_to_parameters(list(layers.values()))
     seed_generators(run)
     strategy = make_strategy(run.settings, ndarrays_to_parameters(list(layers.values())))

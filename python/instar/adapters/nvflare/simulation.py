@@ -32,7 +32,7 @@ class TamperingFedAvg(FedAvg):
     rounds: Rounds  # NVFlare makes the controller from JSON, which cannot hold this.
 
     def load_model(self) -> FLModel:
-        return FLModel(params=to_layers(self.rounds.run.sizes, self.rounds.run.global_weights()))
+        return FLModel(params=to_layers(self.rounds.run.shapes, self.rounds.run.global_weights()))
 
     def send_model(self, callback: Callable[[FLModel], Any], **task: Any) -> None:
         results = {result.meta["client_name"]: result for result in self.send_model_and_wait(**task)}
@@ -100,6 +100,7 @@ def train(run: Run) -> None:
     if not hasattr(authenticator, "_get_client_ip"):
         raise Failure(f"cannot keep NVFlare {nvflare.__version__} on loopback; see docs/frameworks.md")
     authenticator._get_client_ip = lambda: "127.0.0.1"
+    run.server_device = "cpu"  # A GPU that is open does not survive the fork.
     # The simulator runs once in a process. The fork takes over the channel until it ends.
     with tempfile.TemporaryDirectory(dir=short_private_folder()) as folder:
         server = multiprocessing.get_context("fork").Process(target=simulate, args=(Path(folder), run))

@@ -14,7 +14,7 @@ def train(run: Run) -> None:
     weights = run.global_weights()
     for _ in range(run.rounds):
         trained = (
-            (client, Learner(run.settings, weights).train(run.epochs(client))[0])
+            (client, Learner(run.settings, weights).train(run.epochs(client), run.training_seed(client))[0])
             for client in range(len(run.client_rows))
         )
         total, rows = torch.zeros(len(weights), dtype=torch.float64), 0

@@ -1,19 +1,20 @@
-"""A client's local training, which is the same in every framework."""
+"""A client's local training and the evaluation of a model, which are the same in every framework."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 from torch.nn.functional import cross_entropy
 
-from instar.adapters.pytorch import models
+from instar.adapters.pytorch.networks import federated_tensors, make_network, seed_generators, seeded
+from instar.adapters.pytorch.rows import read_rows
 from instar.worker.failures import Mistake, summary
-
-SIDE = 32
 
 os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # Deterministic products on a GPU need it.
 torch.set_num_threads(1)
@@ -30,61 +31,98 @@ def find_device(name: str) -> torch.device:
     return device
 
 
-def read_epoch(epoch: bytes, channels: int) -> tuple[torch.Tensor, torch.Tensor]:
-    rows = len(epoch) // (3 * 4 + channels * SIDE * SIDE)
-    labels, sizes, values = np.frombuffer(epoch, np.uint32, 3 * rows).reshape(3, rows)
-    pixels = np.frombuffer(epoch, np.uint8, offset=3 * 4 * rows).reshape(rows, channels, SIDE, SIDE)
-    images = (pixels.astype(np.float32) / 255 - 0.5) / 0.5
-    for row in np.flatnonzero(sizes):
-        size = int(sizes[row])
-        images[row, :, -size:, -size:] = values.view(np.float32)[row]
-    return torch.from_numpy(images), torch.from_numpy(labels.astype(np.int64))
+def flatten(tensors: Iterable[torch.Tensor]) -> torch.Tensor:
+    return torch.cat([tensor.reshape(-1) for tensor in tensors])
+
+
+def initial_model(settings: dict[str, Any]) -> tuple[dict[str, tuple[int, ...]], np.ndarray]:
+    tensors = federated_tensors(make_network(settings))
+    # Frameworks turn the mean of arrays without dimensions into a number, and then refuse it.
+    shapes = {name: tuple(tensor.shape) or (1,) for name, tensor in tensors.items()}
+    return shapes, flatten(tensors.values()).detach().cpu().numpy()
+
+
+@contextlib.contextmanager
+def allowing_one_row(model: nn.Module) -> Iterator[None]:
+    """A batch normalization that sees one value a channel would raise. It uses its running statistics."""
+
+    def choose_mode(layer: nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        layer.train(inputs[0].numel() > inputs[0].shape[1])
+
+    layers = [each for each in model.modules() if isinstance(each, nn.modules.batchnorm._BatchNorm)]
+    hooks = {layer: layer.register_forward_pre_hook(choose_mode) for layer in layers if layer.training}
+    yield
+    for layer, hook in hooks.items():
+        hook.remove()
+        layer.train()
 
 
 class Learner:
     def __init__(self, settings: dict[str, Any], weights: np.ndarray) -> None:
         self.settings = settings
         self.device = find_device(settings["device"])
-        self.model = models.build(settings["model_name"], settings["channels"], settings["classes"])
-        self.model.to(self.device)
-        self.start = torch.tensor(weights, dtype=torch.float32, device=self.device)
+        self.model = make_network(settings).to(self.device)
+        tensors = federated_tensors(self.model).values()
+        sizes = [tensor.numel() for tensor in tensors]
+        if sum(sizes) != len(weights):
+            raise Mistake(f"model '{settings['model_name']}' has another size each time that it is made")
+        parts = torch.tensor(weights, dtype=torch.float32, device=self.device).split(sizes)
         with torch.no_grad():
-            parts = self.start.split(list(settings["tensors"].values()))
-            for parameter, part in zip(self.model.parameters(), parts):
-                parameter.copy_(part.view_as(parameter))
+            for tensor, part in zip(tensors, parts):
+                tensor.copy_(part.view_as(tensor))
 
-    def vector(self) -> torch.Tensor:
-        return torch.nn.utils.parameters_to_vector(self.model.parameters())
-
-    def batches(self, epochs: Iterable[bytes]) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-        size = self.settings["client_batch_size"]
-        for epoch in epochs:
-            images, labels = read_epoch(epoch, self.settings["channels"])
-            for batch, truth in zip(images.split(size), labels.split(size)):
+    def batches(self, blocks: Iterable[bytes], size: int) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        for block in blocks:
+            inputs, labels = read_rows(block, self.settings)
+            for batch, truth in zip(inputs.split(size), labels.split(size)):
                 yield batch.to(self.device), truth.to(self.device)
 
-    def train(self, epochs: Iterable[bytes], proximal_mu: float = 0) -> tuple[np.ndarray, float]:
+    def outputs(self, batch: torch.Tensor) -> torch.Tensor:
+        with allowing_one_row(self.model) if len(batch) == 1 else contextlib.nullcontext():
+            answer = self.model(batch)
+        logits = answer[0] if isinstance(answer, tuple) else getattr(answer, "logits", answer)
+        wanted = (len(batch), self.settings["classes"])
+        found = tuple(logits.shape) if isinstance(logits, torch.Tensor) else type(logits).__name__
+        if found != wanted:
+            raise Mistake(
+                f"model '{self.settings['model_name']}' must give a tensor of the shape {wanted} for a batch "
+                f"of {tuple(batch.shape)}, and gave {found}"
+            )
+        return torch.as_tensor(logits)
+
+    def train(self, epochs: Iterable[bytes], seed: int, proximal_mu: float = 0) -> tuple[np.ndarray, float]:
         """The new weights, and the batches' mean loss. `proximal_mu` is FedProx's pull towards the start."""
         make_optimizer = getattr(torch.optim, self.settings["optimizer"])
         optimizer = make_optimizer(self.model.parameters(), lr=self.settings["client_lr"])
+        start = flatten(self.model.parameters()).detach() if proximal_mu else 0
+        seed_generators(seed)
+        self.model.train()
         losses = []
-        for batch, truth in self.batches(epochs):
+        for batch, truth in self.batches(epochs, self.settings["client_batch_size"]):
             optimizer.zero_grad()
-            loss = cross_entropy(self.model(batch), truth)
+            loss = cross_entropy(self.outputs(batch), truth)
             losses.append(loss.detach())
             if proximal_mu:
-                loss = loss + proximal_mu / 2 * (self.vector() - self.start).square().sum()
+                loss = loss + proximal_mu / 2 * (flatten(self.model.parameters()) - start).square().sum()
             loss.backward()
             optimizer.step()
-        return self.vector().detach().cpu().numpy(), torch.stack(losses).mean().item()
+        weights = flatten(federated_tensors(self.model).values())  # A model may have replaced a buffer.
+        return weights.detach().cpu().numpy(), torch.stack(losses).mean().item()
 
     @torch.no_grad()
-    def evaluate(self, epoch: bytes) -> tuple[float, float]:
+    def score(self, block: bytes) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's predicted class and loss."""
+        self.model.eval()
+        predictions, losses = [], []
+        with seeded(self.settings["seed"]):
+            for batch, truth in self.batches([block], self.settings["server_batch_size"]):
+                logits = self.outputs(batch)
+                predictions.append(logits.argmax(1))
+                losses.append(cross_entropy(logits, truth, reduction="none"))
+        return torch.cat(predictions).cpu().numpy(), torch.cat(losses).float().cpu().numpy()
+
+    def evaluate(self, block: bytes) -> tuple[float, float]:
         """The mean loss and the accuracy."""
-        loss = correct = rows = 0.0
-        for batch, truth in self.batches([epoch]):
-            logits = self.model(batch)
-            loss += cross_entropy(logits, truth, reduction="sum").item()
-            correct += (logits.argmax(1) == truth).sum().item()
-            rows += len(truth)
-        return loss / rows, correct / rows
+        predictions, losses = self.score(block)
+        labels = read_rows(block, self.settings)[1].numpy()
+        return float(losses.mean(dtype=np.float64)), float(np.mean(predictions == labels))

@@ -35,6 +35,17 @@ const federated_relation probe_repeatable = {
     .base.control = CONTROL_REPEATS,
 };
 
+/* Its accuracy stays near chance. The training loop is ours, and may just not suit it. */
+static void doubt_users_model(probe *self, recipe how)
+{
+    if (recipes_agree(self, how, with_clients(how, roster_changed(self, how.clients, ROW_DIMMED))))
+        PROBE_FAIL(self, "other inputs give the same weights, so the model does not read its input");
+    if (!isnan(learning_of(self)->accuracy))
+        PROBE_UNCLEAR(self,
+                      "other labels move the weights, but accuracy stays near chance (%.2f): %.2f at best",
+                      self->data->chance, learning_of(self)->accuracy);
+}
+
 static void learns(probe *self)
 {
     const learning *found = learning_of(self);
@@ -61,6 +72,8 @@ static void learns(probe *self)
         PROBE_UNCLEAR(self, "the weights are not finite, or their number changes");
     if (vector_gap(a, b) < 1e-6)
         PROBE_FAIL(self, "other labels give the same weights");
+    if (!found->has_learned && self->base->model_source == MODEL_USERS)
+        doubt_users_model(self, tried);
     if (!found->has_learned)
         PROBE_PASS(self, "other labels move the weights");
     PROBE_PASS(self, "other labels move the weights, and accuracy reaches %.2f, against %.2f by chance%s",

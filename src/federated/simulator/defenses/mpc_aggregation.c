@@ -107,21 +107,22 @@ static guint8 *choose_dropouts(const plugin *self, const federation *run, upload
     return dropped;
 }
 
-static double worst_overflow_rate(const nn_model *model, const guint8 *overflowed)
+static double worst_overflow_rate(const json_t *tensors, const guint8 *overflowed)
 {
     double worst = 0;
-    for (const nn_tensor *tensor = model->tensors; tensor != model->tensors + model->n_tensors; tensor++) {
+    for (size_t k = 0; k < json_array_size(tensors); k++) {
+        const size_t size = json_integer_value(json_array_get(json_array_get(tensors, k), 1));
         size_t count = 0;
-        for (size_t i = 0; i < tensor->size; i++)
-            count += overflowed[tensor->offset + i];
-        worst = fmax(worst, (double)count / (double)tensor->size);
+        for (size_t i = 0; i < size; i++)
+            count += *overflowed++;
+        worst = fmax(worst, (double)count / (double)size);
     }
     return worst;
 }
 
 static void report_round(const ring_sum *job, federation *run, const block_report *total, size_t n_dropouts)
 {
-    const double overflow_rate = worst_overflow_rate(&run->spec->model, job->overflowed);
+    const double overflow_rate = worst_overflow_rate(run->tensors, job->overflowed);
     federation_record(run, "mpc_agg_max_abs_error", total->error);
     federation_record(run, "mpc_agg_rel_error", total->error == 0 ? 0 : total->error / total->largest_mean);
     federation_record(run, "mpc_overflow_rate", overflow_rate);
