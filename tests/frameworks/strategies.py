@@ -1,7 +1,7 @@
 """Users' strategies, of both of Flower's kinds."""
 
 from flwr.server import strategy as legacy
-from flwr.serverapp.strategy import FedAvg, FedMedian
+from flwr.serverapp.strategy import DifferentialPrivacyClientSideFixedClipping, FedAvg, FedMedian
 
 
 class Faulty(FedAvg):
@@ -41,3 +41,11 @@ def make_median():
 
 class NoStrategy:
     pass
+
+
+def clips_on_clients():
+    return DifferentialPrivacyClientSideFixedClipping(FedAvg(fraction_evaluate=0), 0, 0.05, 5)
+
+
+def legacy_clips_on_clients():
+    return legacy.DifferentialPrivacyClientSideFixedClipping(legacy.FedAvg(fraction_evaluate=0), 0, 0.05, 5)

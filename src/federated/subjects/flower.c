@@ -10,6 +10,7 @@ typedef struct {
     const char *not_a_mean; /* What it does instead of building on the mean by rows, or NULL. */
     gboolean (*withstands_outlier)(const run_spec *spec);
     const char *(*depends_on_order)(const run_spec *spec);
+    gboolean (*check)(const run_spec *spec, GError **error);
 } strategy_def;
 
 static const config_node *strategy_name(const run_spec *spec)
@@ -46,8 +47,22 @@ static gboolean leaves_one_out(const run_spec *spec)
 
 static gboolean expects_attackers(const run_spec *spec)
 {
-    const double attackers = argument(spec, "num_malicious_nodes", 0);
-    return attackers >= 1 && (double)spec->n_clients >= 4 * attackers + 3;
+    return argument(spec, "num_malicious_nodes", 0) >= 1;
+}
+
+/* With fewer, Flower logs a warning and keeps the old model. */
+static gboolean check_bulyan(const run_spec *spec, GError **error)
+{
+    const double needed = 4 * argument(spec, "num_malicious_nodes", 0) + 3;
+    const double sampled = floor(argument(spec, "fraction_train", 1) * (double)spec->n_clients);
+    const double training =
+        fmin(fmax(sampled, argument(spec, "min_train_nodes", 2)), (double)spec->n_clients);
+    return training >= needed ||
+           FAIL_AT(
+               strategy_name(spec), error,
+               "Bulyan aggregates nothing unless 4 * num_malicious_nodes + 3 = %g clients train, and here %g "
+               "do; raise num_clients, or lower num_malicious_nodes",
+               needed, training);
 }
 
 static const char *krum_ties(const run_spec *spec)
@@ -73,9 +88,9 @@ static const strategy_def strategies[] = {
     { "QFedAvg", .not_a_mean = "weighs clients by their loss" },
     { "FedMedian", "gives each client one vote", .withstands_outlier = has_majority },
     { "FedTrimmedAvg", "gives each client one vote", .withstands_outlier = trims_some },
-    { "Krum", "picks one client", has_majority, krum_ties },
-    { "MultiKrum", "picks some clients", leaves_one_out, krum_ties },
-    { "Bulyan", "gives each client one vote", expects_attackers, bulyan_ties },
+    { "Krum", "picks one client", has_majority, .depends_on_order = krum_ties },
+    { "MultiKrum", "picks some clients", leaves_one_out, .depends_on_order = krum_ties },
+    { "Bulyan", "gives each client one vote", expects_attackers, bulyan_ties, check_bulyan },
 };
 
 static const char *built_in_name(size_t index)
@@ -124,6 +139,8 @@ static gboolean check_run(const run_spec *spec, GError **error)
     if (!check_strategy(spec, error))
         return FALSE;
     const strategy_def *built_in = find_built_in(spec, NULL);
+    if (built_in && built_in->check && !built_in->check(spec, error))
+        return FALSE;
     const plugin *merging = merging_defense(spec);
     return !merging || (built_in && !built_in->not_a_mean) ||
            FAIL_AT(

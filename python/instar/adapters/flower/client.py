@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from flwr.app import Array, ArrayRecord, Context, Message, MessageType, MetricRecord, RecordDict
 from flwr.client import NumPyClient
+from flwr.client import mod as legacy_mods
 from flwr.clientapp import ClientApp
+from flwr.clientapp import mod as mods
 
 from instar.adapters.federated.remote import RemoteClient
 
 ROWS_KEY = "num-examples"
+CLIPPING_KEY = "clipping_norm"
 
 
 def to_record(layers: Mapping[str, np.ndarray]) -> ArrayRecord:
@@ -57,8 +60,16 @@ def answer(message: Message, context: Context) -> Message:
     return Message(RecordDict({key: to_record(layers), "metrics": metrics}), reply_to=message)
 
 
+def clip_if_asked(message: Message, context: Context, call_next: Any) -> Message:
+    """The client's half of Flower's client-side DP wrappers. The adaptive mod serves both."""
+    if not any(CLIPPING_KEY in config for config in message.content.config_records.values()):
+        return call_next(message, context)
+    is_legacy = "fitins.parameters" in message.content
+    return (legacy_mods if is_legacy else mods).adaptiveclipping_mod(message, context, call_next)
+
+
 def make_app() -> ClientApp:
     app = ClientApp()
-    app.train()(answer)
+    app.train(mods=[clip_if_asked])(answer)
     app.evaluate()(answer)
     return app

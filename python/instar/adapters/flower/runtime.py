@@ -1,33 +1,15 @@
-"""Flower's simulation runtime, kept to this machine and alive between runs. Import it before Flower."""
+"""Flower's simulation runtime, kept to this machine and alive between runs."""
 
 from __future__ import annotations
 
 import logging
 import os
 import queue
-import secrets
 import sys
-import tempfile
 import threading
 import time
 import traceback
 from typing import Any
-
-os.environ.update(
-    FLWR_TELEMETRY_ENABLED="0",
-    FLWR_DISABLE_UPDATE_CHECK="1",
-    FLWR_HOME=tempfile.gettempdir(),
-    FLWR_LOG_LEVEL="ERROR",
-    RAY_USAGE_STATS_ENABLED="0",
-    RAY_enable_metrics_collection="0",
-    RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # On any system: use loopback, and look for no other address.
-    RAY_agent_register_timeout_ms="300000",  # On a busy machine. The run has a timeout of its own.
-    RAY_worker_register_timeout_seconds="300",
-    RAY_worker_niceness="0",  # At its default of 15, clients starve while anything else runs.
-    RAY_AUTH_MODE="token",  # Other users of this machine can reach loopback too.
-    RAY_AUTH_TOKEN=secrets.token_hex(32),
-    RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO="0",  # Leaves the GPUs visible to the clients.
-)
 
 import ray
 from flwr.serverapp import ServerApp

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import pickle
-import re
 import shutil
 import tempfile
 from functools import partial
@@ -14,22 +13,21 @@ from instar.adapters.flower_app.offline import stay_offline
 from instar.adapters.program.child import run_in_child
 from instar.adapters.program.preloading import Import, Preloader
 from instar.adapters.program.source_imports import predict_module_imports
+from instar.adapters.versions import require_version
 from instar.worker.channel import Channel
 from instar.worker.failures import Failure, requirement_advice
 from instar.worker.protocol import Message
 
-LEAST_FLOWER = (1, 21)
+LEAST_FLOWER = "1.21"
 
 
 def check_flower() -> None:
-    least = ".".join(map(str, LEAST_FLOWER))
-    advice = requirement_advice(f"flwr>={least}")
+    advice = requirement_advice(f"flwr>={LEAST_FLOWER}")
     try:
         from flwr import __version__ as version
     except ModuleNotFoundError as error:
         raise Failure(f"needs the Python module '{error.name}': {advice}") from None
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < LEAST_FLOWER:
-        raise Failure(f"needs Flower {least} or later, and this is {version}: {advice}")
+    require_version("Flower", "flwr", version, LEAST_FLOWER)
 
 
 class AppAdapter:
