@@ -173,3 +173,12 @@ char *node_to_text(const config_node *node)
     g_string_append_c(text, node->kind == NODE_LIST ? ']' : '}');
     return g_string_free(text, FALSE);
 }
+
+gboolean node_to_optional_strings(const config_node *node, const char *what, char ***out, GError **error)
+{
+    if (node && node->kind == NODE_SCALAR)
+        *out = g_strdupv((char *[]){ (char *)node->text, NULL });
+    else if (node)
+        *out = node_to_strings(node, what, error);
+    return !node || *out;
+}

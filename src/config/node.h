@@ -38,6 +38,9 @@ gboolean node_check_keys(const config_node *map, const char *const *known, const
 /* A list of scalars as a NULL-terminated vector, such as a command. Free with g_strfreev. */
 char **node_to_strings(const config_node *list, const char *what, GError **error);
 
+/* The same, where one text stands for a list of one, and no node leaves *out as it is. */
+gboolean node_to_optional_strings(const config_node *node, const char *what, char ***out, GError **error);
+
 /* Each is FALSE when the node is not a scalar of that type. 1e-4 is a number, and 4.0 an integer. */
 gboolean node_to_real(const config_node *node, double *out);
 gboolean node_to_integer(const config_node *node, gint64 *out);

@@ -25,6 +25,57 @@ char *npy_shape_text(const npy_array *array)
     return g_string_free(g_string_append(text, array->n_dims == 1 ? ",)" : ")"), FALSE);
 }
 
+number_text npy_type_text(const npy_array *array)
+{
+    number_text type;
+    const gboolean has_order = array->item_size > 1 && array->kind != 'S';
+    g_snprintf(type.text, sizeof type.text, "%c%c%zu", !has_order ? '|' : array->big_endian ? '>' : '<',
+               array->kind, array->item_size / (array->kind == 'U' ? 4 : 1));
+    return type;
+}
+
+npy_array npy_scalar_type(char kind, size_t item_size)
+{
+    return (npy_array){ kind, G_BYTE_ORDER == G_BIG_ENDIAN, item_size, .n_items = 1 };
+}
+
+npy_array npy_vector_type(char kind, size_t item_size, size_t length)
+{
+    return (npy_array){ kind, G_BYTE_ORDER == G_BIG_ENDIAN, item_size, 1, { length }, .n_items = length };
+}
+
+npy_array npy_row_type(const npy_array *array)
+{
+    npy_array row = { array->kind, array->big_endian, array->item_size, array->n_dims - 1, .n_items = 1 };
+    for (size_t d = 0; d < row.n_dims; d++)
+        row.n_items *= row.shape[d] = array->shape[d + 1];
+    return row;
+}
+
+static npy_array stack_type(const npy_array *row_type, size_t n_rows)
+{
+    g_assert(row_type->n_dims < NPY_MAX_DIMS);
+    npy_array array = { row_type->kind, row_type->big_endian, row_type->item_size, row_type->n_dims + 1,
+                        { n_rows }, .n_items = n_rows * row_type->n_items };
+    memcpy(array.shape + 1, row_type->shape, row_type->n_dims * sizeof *array.shape);
+    return array;
+}
+
+npy_array *npy_new(const npy_array *row_type, size_t n_rows)
+{
+    npy_array array = stack_type(row_type, n_rows);
+    void *items = g_try_malloc0_n(array.n_items + 1, array.item_size);
+    if (!items)
+        return NULL;
+    array.data = g_bytes_new_take(items, array.n_items * array.item_size);
+    return g_memdup2(&array, sizeof array);
+}
+
+void *npy_items(const npy_array *array)
+{
+    return (void *)g_bytes_get_data(array->data, NULL);
+}
+
 static uint64_t load_bits(const uint8_t *bytes, size_t size, gboolean big_endian)
 {
     uint64_t bits = 0;
@@ -58,12 +109,17 @@ static double from_bits(uint64_t bits, char kind, size_t size)
     return sign ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
 }
 
+double npy_item_to_double(const npy_array *type, const void *item)
+{
+    return from_bits(load_bits(item, type->item_size, type->big_endian), type->kind, type->item_size);
+}
+
 void npy_to_double(const npy_array *array, size_t first, size_t count, double *out)
 {
     const size_t size = array->item_size;
     const uint8_t *items = g_bytes_get_data(array->data, NULL);
     for (size_t i = 0; i < count; i++)
-        out[i] = from_bits(load_bits(items + (first + i) * size, size, array->big_endian), array->kind, size);
+        out[i] = npy_item_to_double(array, items + (first + i) * size);
 }
 
 static gboolean check_size(const npy_array *header, size_t held, const char *name, GError **error)
@@ -118,11 +174,13 @@ static char *header_value(const char *header, const char *key, const char *patte
     return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static gboolean parse_type(const char *header, npy_array *out, const char *name, GError **error)
+static gboolean parse_type(const char *header, gboolean takes_any, npy_array *out, const char *name, GError **error)
 {
     g_autofree char *type = header_value(header, "descr", "['\"]([<>|](?:b1|[iu][1248]|f[248]))['\"]");
+    if (!type && takes_any)
+        type = header_value(header, "descr", "['\"]([<>|](?:c8|c16|[SU][1-9][0-9]{0,6}))['\"]");
     if (type) {
-        *out = (npy_array){ .big_endian = type[0] == '>', .kind = type[1], .item_size = type[2] - '0' };
+        *out = (npy_array){ .big_endian = type[0] == '>', .kind = type[1], .item_size = g_ascii_strtoull(type + 2, NULL, 10) * (type[1] == 'U' ? 4 : 1) };
         return TRUE;
     }
     g_autofree char *letter = header_value(header, "descr", "(?:['\"][<>|])?(.)");
@@ -131,7 +189,7 @@ static gboolean parse_type(const char *header, npy_array *out, const char *name,
                        : *letter == '['        ? "records with named fields"
                        : strchr("SU", *letter) ? "text"
                                                : "items of an unusual type";
-    return FAIL(error, ERROR_INPUT, "%s: holds %s; save an array of plain integers or floats", name, what);
+    return FAIL(error, ERROR_INPUT, "%s: holds %s; save an array of plain integers or floats%s", name, what, takes_any ? ", or of texts as astype(str) gives them" : "");
 }
 
 static gboolean parse_shape(const char *lengths, npy_array *out, const char *name, GError **error)
@@ -167,7 +225,7 @@ static char *header_text(GBytes *file, size_t *end)
     return g_strndup((const char *)bytes + start, *end <= size && length <= MAX_HEADER_SIZE ? length : 0);
 }
 
-npy_array *npy_parse(GBytes *file, const char *name, GError **error)
+static npy_array *parse(GBytes *file, gboolean takes_any, const char *name, GError **error)
 {
     if (!npy_has_magic(file)) {
         g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: not a .npy file; write it with numpy.save", name);
@@ -182,12 +240,22 @@ npy_array *npy_parse(GBytes *file, const char *name, GError **error)
         return NULL;
     }
     npy_array header;
-    if (!parse_type(text, &header, name, error) || !parse_shape(lengths, &header, name, error))
+    if (!parse_type(text, takes_any, &header, name, error) || !parse_shape(lengths, &header, name, error))
         return NULL;
     g_autoptr(npy_array) array = npy_from_header(&header, file, data_offset, name, error);
     if (array && g_str_equal(fortran_order, "True") && !reorder_from_fortran(array, name, error))
         return NULL;
     return g_steal_pointer(&array);
+}
+
+npy_array *npy_parse(GBytes *file, const char *name, GError **error)
+{
+    return parse(file, FALSE, name, error);
+}
+
+npy_array *npy_parse_any(GBytes *file, const char *name, GError **error)
+{
+    return parse(file, TRUE, name, error);
 }
 
 npy_array *npy_read(const char *path, GError **error)
@@ -196,24 +264,35 @@ npy_array *npy_read(const char *path, GError **error)
     return file ? npy_parse(file, path, error) : NULL;
 }
 
-static gboolean write_array(const char *path, char kind, size_t item_size, const void *items,
-                            const size_t *shape, size_t n_dims, GError **error)
+static gboolean write_items(const char *path, const npy_array *header, const void *items, GError **error)
 {
-    g_assert(n_dims <= NPY_MAX_DIMS);
-    npy_array header = { .n_dims = n_dims, .n_items = 1 };
-    for (size_t d = 0; d < n_dims; d++)
-        header.n_items *= header.shape[d] = shape[d];
-    g_autofree char *shape_text = npy_shape_text(&header);
+    g_autofree char *shape_text = npy_shape_text(header);
     g_autoptr(GString) file = g_string_new_len(MAGIC "\1\0\0\0", LENGTH_OFFSET + 2);
-    g_string_append_printf(file, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': %s, }",
-                           G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<', kind, item_size, shape_text);
+    g_string_append_printf(file, "{'descr': '%s', 'fortran_order': False, 'shape': %s, }",
+                           npy_type_text(header).text, shape_text);
     while ((file->len + 1) % HEADER_ALIGNMENT)
         g_string_append_c(file, ' ');
     g_string_append_c(file, '\n');
     const guint16 length = GUINT16_TO_LE(file->len - LENGTH_OFFSET - sizeof length);
     memcpy(file->str + LENGTH_OFFSET, &length, sizeof length);
-    g_string_append_len(file, items, (gssize)(header.n_items * item_size));
+    g_string_append_len(file, items, (gssize)(header->n_items * header->item_size));
     return files_write_atomically(path, file->str, file->len, error);
+}
+
+gboolean npy_write_rows(const char *path, const npy_array *row_type, const void *rows, size_t n_rows, GError **error)
+{
+    const npy_array header = stack_type(row_type, n_rows);
+    return write_items(path, &header, rows, error);
+}
+
+static gboolean write_array(const char *path, char kind, size_t item_size, const void *items,
+                            const size_t *shape, size_t n_dims, GError **error)
+{
+    g_assert(n_dims <= NPY_MAX_DIMS);
+    npy_array header = npy_scalar_type(kind, item_size);
+    for (; header.n_dims < n_dims; header.n_dims++)
+        header.n_items *= header.shape[header.n_dims] = shape[header.n_dims];
+    return write_items(path, &header, items, error);
 }
 
 gboolean npy_write_float32(const char *path, const float *items, const size_t *shape, size_t n_dims,

@@ -117,6 +117,7 @@ static findings *run_all(const suite *base, const test_options *options, GError 
     found->heading = g_strconcat("RUN MATRIX: ", base->name, NULL);
     found->n_runs = means.n_runs;
     scenario_describe_setup(self->cells[0].spec->settings, found);
+    data_store_add_notes(self->base.setup->store, found);
     gboolean is_sound = TRUE;
     for (size_t i = 0; i < n_runs; i++) {
         is_sound = is_sound && add_run(found, &self->cells[i], &runs[i], error);

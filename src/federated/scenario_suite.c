@@ -31,6 +31,7 @@ gboolean scenario_suite_test(const scenario_suite *self, const framework_def *su
     g_autoptr(GHashTable) frameworks = requests_start_frameworks(self->setup, subject, options, error);
     if (!frameworks)
         return FALSE;
+    data_store_add_notes(self->setup->store, found);
     const gboolean checks_learning =
         !options->trusts_learning && check_list_find_control(self->checks, CONTROL_LEARNS);
     const test_plan setup = { .name = self->base.name,

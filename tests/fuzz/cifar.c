@@ -6,7 +6,7 @@ static void try_reading(dataset_def dataset, size_t record_size)
 {
     dataset.files[0].size = dataset.files[1].size = record_size;
     const char *paths[] = { input_path("train"), input_path("test"), NULL };
-    g_autoptr(image_data) data = g_new0(image_data, 1);
+    g_autoptr(labelled_data) data = g_new0(labelled_data, 1);
     GError *error = NULL;
     if (!input_accepted(dataset.read(&dataset, (char *const *)paths, NULL, data, &error), &error))
         return;

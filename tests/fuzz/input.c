@@ -56,7 +56,7 @@ void input_try_arrays(const uint8_t *bytes, size_t size, gboolean (*has_magic)(G
     }
     INPUT_WRITE(bytes, size, "x", "y");
     const char *x = input_path("x"), *y = input_path("y");
-    g_autoptr(image_data) data = image_data_read(&(image_files){ x, y, x, y }, &error);
+    g_autoptr(labelled_data) data = image_data_read(&(image_files){ x, y, x, y }, &error);
     if (input_accepted(data != NULL, &error))
         for (size_t row = 0; row < data->train.n_rows; row++)
             g_assert_cmpuint(data->train.labels[row], <, data->classes);

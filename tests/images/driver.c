@@ -12,23 +12,23 @@
 
 enum { MAX_IMAGES_WRITTEN = 1500 };
 
-static gboolean write_set(const image_set *set, size_t channels, const char *x, const char *y, GError **error)
+static gboolean write_set(const row_set *set, size_t channels, const char *x, const char *y, GError **error)
 {
     const size_t shape[] = { MIN(set->n_rows, MAX_IMAGES_WRITTEN), channels, RESIZED_SIDE, RESIZED_SIDE };
     const size_t n_pixels = shape[0] * channels * RESIZED_PIXELS;
     g_autofree float *pixels = g_new(float, n_pixels);
     g_autofree int64_t *labels = g_new(int64_t, set->n_rows);
     for (size_t i = 0; i < n_pixels; i++)
-        pixels[i] = set->pixels[i];
+        pixels[i] = set->x[i];
     for (size_t i = 0; i < set->n_rows; i++)
         labels[i] = set->labels[i];
     return npy_write_float32(x, pixels, shape, G_N_ELEMENTS(shape), error) &&
            npy_write_int64(y, labels, &set->n_rows, 1, error);
 }
 
-static void write_data(image_data *loaded, GError **error)
+static void write_data(labelled_data *loaded, GError **error)
 {
-    g_autoptr(image_data) data = loaded;
+    g_autoptr(labelled_data) data = loaded;
     if (data && write_set(&data->train, data->channels, "out/x.npy", "out/y.npy", error) &&
         write_set(&data->test, data->channels, "out/test_x.npy", "out/test_y.npy", error))
         printf("%u\n", data->classes);

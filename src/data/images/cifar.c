@@ -7,7 +7,7 @@ enum { CHANNELS = 3, IMAGE_SIZE = CHANNELS * RESIZED_PIXELS, TRAIN_ROWS = 50000,
 enum { CIFAR10_BATCH = 10000 * (1 + IMAGE_SIZE), CIFAR100_RECORD = 2 + IMAGE_SIZE };
 
 static gboolean read_files(const dataset_def *dataset, char *const *paths, size_t first, size_t n_files,
-                           image_set *set, GError **error)
+                           row_set *set, GError **error)
 {
     const size_t record_size = IMAGE_SIZE + (dataset->classes == dataset_cifar100.classes ? 2 : 1);
     const size_t n_records = dataset->files[first].size / record_size;
@@ -27,7 +27,7 @@ static gboolean read_files(const dataset_def *dataset, char *const *paths, size_
 }
 
 static gboolean read_cifar(const dataset_def *dataset, char *const *paths, G_GNUC_UNUSED thread_pool *pool,
-                           image_data *data, GError **error)
+                           labelled_data *data, GError **error)
 {
     const size_t n_train_files = g_strv_length((char **)paths) - 1;
     return read_files(dataset, paths, 0, n_train_files, &data->train, error) &&

@@ -30,7 +30,7 @@ struct dataset_def {
     dataset_archive archive;
     dataset_file files[DATASET_MAX_FILES + 1];
     /* Fills data->train and data->test. `paths` says where each of `files` is. */
-    gboolean (*read)(const dataset_def *dataset, char *const *paths, thread_pool *pool, image_data *data,
+    gboolean (*read)(const dataset_def *dataset, char *const *paths, thread_pool *pool, labelled_data *data,
                      GError **error);
 };
 

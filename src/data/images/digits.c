@@ -14,7 +14,7 @@ static unsigned next_number(char **cursor)
     return strtoul(*cursor + 1, cursor, 10);
 }
 
-static gboolean read_rows(char **cursor, size_t n_rows, image_set *set, GError **error)
+static gboolean read_rows(char **cursor, size_t n_rows, row_set *set, GError **error)
 {
     g_autoptr(image_builder) builder = image_builder_new(set, n_rows, (image_shape){ 1, SIDE, SIDE }, error);
     for (size_t row = 0; builder && row < n_rows; row++) {
@@ -27,7 +27,7 @@ static gboolean read_rows(char **cursor, size_t n_rows, image_set *set, GError *
 }
 
 static gboolean read_digits(G_GNUC_UNUSED const dataset_def *dataset, G_GNUC_UNUSED char *const *paths,
-                            G_GNUC_UNUSED thread_pool *pool, image_data *data, GError **error)
+                            G_GNUC_UNUSED thread_pool *pool, labelled_data *data, GError **error)
 {
     char *cursor = strchr(embedded_find("data/digits.csv")->start, '\n');
     return read_rows(&cursor, TRAIN_ROWS, &data->train, error) &&

@@ -1,7 +1,7 @@
 #include "data/images/image_builder.h"
 
 #include "base/error.h"
-#include "data/images/fixed_shuffle.h"
+#include "data/rows/fixed_shuffle.h"
 #include "data/large_block.h"
 
 enum { ROWS_PER_TASK = 1024 };
@@ -14,7 +14,7 @@ struct image_builder {
     size_t n_rows, n_added;
 };
 
-image_builder *image_builder_new(image_set *set, size_t n_rows, image_shape shape, GError **error)
+image_builder *image_builder_new(row_set *set, size_t n_rows, image_shape shape, GError **error)
 {
     g_autofree uint8_t *pixels = large_block_try_new(n_rows * shape.channels * RESIZED_PIXELS);
     if (!pixels) {
@@ -28,7 +28,7 @@ image_builder *image_builder_new(image_set *set, size_t n_rows, image_shape shap
     builder->places = fixed_shuffle_places(n_rows);
     set->n_rows = n_rows;
     set->labels = builder->labels = g_new(uint32_t, n_rows);
-    set->pixels = builder->pixels = g_steal_pointer(&pixels);
+    set->x = builder->pixels = g_steal_pointer(&pixels);
     return builder;
 }
 

@@ -1,4 +1,4 @@
-/* Fills an image_set from rows in their files' order, resizing and shuffling them as they come. */
+/* Fills an row_set from rows in their files' order, resizing and shuffling them as they come. */
 #pragma once
 
 #include "data/images/image_data.h"
@@ -10,8 +10,8 @@ typedef struct {
 
 typedef struct image_builder image_builder;
 
-/* Allocates the arrays of `set`, which image_data_free releases. */
-image_builder *image_builder_new(image_set *set, size_t n_rows, image_shape shape, GError **error);
+/* Allocates the arrays of `set`, which labelled_data_free releases. */
+image_builder *image_builder_new(row_set *set, size_t n_rows, image_shape shape, GError **error);
 void image_builder_free(image_builder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(image_builder, image_builder_free)
 

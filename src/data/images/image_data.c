@@ -19,13 +19,13 @@ const char *image_dataset_summary(size_t index)
 }
 
 /* Also says in which files it was found. */
-static image_data *load(const char *name, thread_pool *pool, progress *bar, GStrv *paths, GError **error)
+static labelled_data *load(const char *name, thread_pool *pool, progress *bar, GStrv *paths, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(datasets); i++) {
         const dataset_def *dataset = datasets[i];
         if (g_ascii_strcasecmp(name, dataset->name) != 0)
             continue;
-        g_autoptr(image_data) data = g_new0(image_data, 1);
+        g_autoptr(labelled_data) data = g_new0(labelled_data, 1);
         data->channels = dataset->channels;
         data->classes = dataset->classes;
         *paths = dataset_locate(dataset, bar, error);
@@ -35,7 +35,7 @@ static image_data *load(const char *name, thread_pool *pool, progress *bar, GStr
     return NULL;
 }
 
-image_data *image_data_load(const char *name, thread_pool *pool, progress *bar, GError **error)
+labelled_data *image_data_load(const char *name, thread_pool *pool, progress *bar, GError **error)
 {
     g_auto(GStrv) paths = NULL;
     return load(name, pool, bar, &paths, error);
@@ -45,7 +45,7 @@ char *image_dataset_fetch(const char *name, progress *bar, GError **error)
 {
     g_auto(GStrv) paths = NULL;
     /* Loading it shows now, and not in some later run, that the files are sound. */
-    g_autoptr(image_data) data = load(name, NULL, bar, &paths, error);
+    g_autoptr(labelled_data) data = load(name, NULL, bar, &paths, error);
     if (!data)
         return NULL;
     g_auto(GStrv) folders = g_new0(char *, DATASET_MAX_FILES + 1);
@@ -55,15 +55,4 @@ char *image_dataset_fetch(const char *name, progress *bar, GError **error)
             *next++ = g_steal_pointer(&folder);
     }
     return *folders ? g_strjoinv(" and ", folders) : g_strdup("the program itself");
-}
-
-void image_data_free(image_data *data)
-{
-    if (!data)
-        return;
-    g_free((void *)data->train.labels);
-    g_free((void *)data->train.pixels);
-    g_free((void *)data->test.labels);
-    g_free((void *)data->test.pixels);
-    g_free(data);
 }

@@ -1,22 +1,9 @@
 /* Image data sets, ready to train on: 32x32, one byte a pixel, shuffled once. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
-
 #include "base/progress.h"
 #include "base/thread_pool.h"
-
-typedef struct {
-    size_t n_rows;
-    const uint32_t *labels;
-    const uint8_t *pixels; /* [row][channel][32][32] */
-} image_set;
-
-typedef struct {
-    unsigned channels, classes;
-    image_set train, test;
-} image_data;
+#include "data/rows/labelled_data.h"
 
 /* A user's own files, each .npy or IDX. */
 typedef struct {
@@ -28,10 +15,8 @@ const char *image_dataset_summary(size_t index);
 extern const char *const image_datasets_unsupported[]; /* FLTest has these and we do not. Ends with NULL. */
 
 /* Finds the named data set, or downloads it. `pool` may be NULL. Threads may share the result read-only. */
-image_data *image_data_load(const char *name, thread_pool *pool, progress *bar, GError **error);
-image_data *image_data_read(const image_files *files, GError **error);
-void image_data_free(image_data *data);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(image_data, image_data_free)
+labelled_data *image_data_load(const char *name, thread_pool *pool, progress *bar, GError **error);
+labelled_data *image_data_read(const image_files *files, GError **error);
 
 /* Downloads the named data set unless it is here already. Returns where it is, for a message. */
 char *image_dataset_fetch(const char *name, progress *bar, GError **error);

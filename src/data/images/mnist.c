@@ -6,7 +6,7 @@ enum { SIDE = 28, IMAGES_HEADER = 16, LABELS_HEADER = 8 };
 
 /* Each pair of files is the images, then the labels. */
 static gboolean read_pair(const dataset_def *dataset, char *const *paths, size_t first, thread_pool *pool,
-                          image_set *set, GError **error)
+                          row_set *set, GError **error)
 {
     g_autoptr(GBytes) image_file = dataset_open_file(dataset, first, paths[first], error);
     g_autoptr(GBytes) label_file =
@@ -28,7 +28,7 @@ typedef struct {
     const dataset_def *dataset;
     char *const *paths;
     thread_pool *pool;
-    image_set *sets[2];
+    row_set *sets[2];
     GError *errors[2];
 } pairs;
 
@@ -39,7 +39,7 @@ static void read_one_pair(size_t index, G_GNUC_UNUSED unsigned thread, void *dat
 }
 
 static gboolean read_pairs(const dataset_def *dataset, char *const *paths, thread_pool *pool,
-                           image_data *data, GError **error)
+                           labelled_data *data, GError **error)
 {
     pairs both = { dataset, paths, pool, { &data->train, &data->test }, { NULL } };
     thread_pool_for(pool, 2, read_one_pair, &both);

@@ -17,17 +17,27 @@ static const char *describe_other_file(GBytes *file)
     return "is neither a .npy nor an IDX file";
 }
 
-npy_array *own_array_read(const char *path, GError **error)
+static npy_array *read_file(const char *path, gboolean takes_any, GError **error)
 {
     g_autoptr(GBytes) file = unpack_file(path, NPY_MAX_BYTES, error);
     if (!file)
         return NULL;
     if (npy_has_magic(file))
-        return npy_parse(file, path, error);
+        return (takes_any ? npy_parse_any : npy_parse)(file, path, error);
     if (idx_has_magic(file))
         return idx_parse(file, path, error);
     g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
                 "%s: %s; write each array to a file of its own with numpy.save", path,
                 describe_other_file(file));
     return NULL;
+}
+
+npy_array *own_array_read(const char *path, GError **error)
+{
+    return read_file(path, FALSE, error);
+}
+
+npy_array *own_array_read_any(const char *path, GError **error)
+{
+    return read_file(path, TRUE, error);
 }

@@ -9,6 +9,7 @@ enum { OWN_MAX_ROWS = 1000000, OWN_MAX_CLASSES = 1000 };
 
 /* A .npy or IDX file, gzipped or not. */
 npy_array *own_array_read(const char *path, GError **error);
+npy_array *own_array_read_any(const char *path, GError **error); /* As npy_parse_any. */
 
 /* The values that stand for black and for white. */
 typedef struct {
@@ -28,7 +29,7 @@ void own_images_clear(own_images *images);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(own_images, own_images_clear)
 
 /* `labels` has one item for each image. */
-gboolean own_images_convert(const own_images *images, const uint32_t *labels, image_set *set, GError **error);
+gboolean own_images_convert(const own_images *images, const uint32_t *labels, row_set *set, GError **error);
 
 /* Reads one label for each of the `n_rows` images in `images_path`. Free with g_free. */
 uint32_t *own_labels_read(const char *path, size_t n_rows, const char *images_path, GError **error);

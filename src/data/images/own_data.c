@@ -20,7 +20,7 @@ static gboolean check_alike(const own_images *train, const own_images *test, con
 }
 
 /* Labels keep their numbers, so that a config's target_label means what it means in the files. */
-static gboolean count_classes(image_data *data, const image_files *files, GError **error)
+static gboolean count_classes(labelled_data *data, const image_files *files, GError **error)
 {
     gboolean trained[OWN_MAX_CLASSES] = { 0 };
     size_t n_distinct = 0;
@@ -43,18 +43,18 @@ static gboolean count_classes(image_data *data, const image_files *files, GError
     return TRUE;
 }
 
-static gboolean fill_set(const own_images *images, const char *x, const char *y, image_set *set,
+static gboolean fill_set(const own_images *images, const char *x, const char *y, row_set *set,
                          GError **error)
 {
     g_autofree uint32_t *labels = own_labels_read(y, images->array->shape[0], x, error);
     return labels && own_images_convert(images, labels, set, error);
 }
 
-image_data *image_data_read(const image_files *files, GError **error)
+labelled_data *image_data_read(const image_files *files, GError **error)
 {
     g_auto(own_images) train = { 0 };
     g_auto(own_images) test = { 0 };
-    g_autoptr(image_data) data = g_new0(image_data, 1);
+    g_autoptr(labelled_data) data = g_new0(labelled_data, 1);
     if (!own_images_read(&train, files->x, error) || !own_images_read(&test, files->test_x, error) ||
         !check_alike(&train, &test, files, error) ||
         !fill_set(&train, files->x, files->y, &data->train, error) ||
@@ -62,5 +62,8 @@ image_data *image_data_read(const image_files *files, GError **error)
         !count_classes(data, files, error))
         return NULL;
     data->channels = train.shape.channels;
+    if (train.array->n_dims == 2)
+        labelled_data_note(data, "%s: its rows of %zu values are read as images of %zux%zu, and resized to 32x32; if they are no images, add raw: true to the dataset",
+                           files->x, train.array->shape[1], train.shape.height, train.shape.width);
     return g_steal_pointer(&data);
 }

@@ -28,7 +28,7 @@ static const char *find_layout(own_images *images)
     } else if (array->n_dims == 3) {
         images->shape = (image_shape){ 1, length[1], length[2] };
     } else if (array->n_dims != 4) {
-        return "is not that of images; reshape it to (N, H, W), (N, C, H, W) or (N, H, W, C)";
+        return "is not that of images; reshape it to (N, H, W), (N, C, H, W) or (N, H, W, C), or add raw: true to pass it on as it is";
     } else if (is_channel_count(length[1]) == is_channel_count(length[3])) {
         return is_channel_count(length[1]) ? "could have its channels first or last; use larger images"
                                            : "has neither 1 nor 3 channels; save grey or RGB images";
@@ -125,7 +125,7 @@ static uint8_t to_byte(double value, pixel_scale scale)
     return (uint8_t)CLAMP(level, 0, UINT8_MAX);
 }
 
-gboolean own_images_convert(const own_images *images, const uint32_t *labels, image_set *set, GError **error)
+gboolean own_images_convert(const own_images *images, const uint32_t *labels, row_set *set, GError **error)
 {
     const size_t n_rows = images->array->shape[0], channels = images->shape.channels;
     const size_t area = images->shape.height * images->shape.width, size = channels * area;

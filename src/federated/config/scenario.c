@@ -1,5 +1,6 @@
 #include "federated/config/scenario.h"
 
+#include "data/rows/partition.h"
 #include "federated/subjects/framework.h"
 
 static const param_spec name_key = { "name", PARAM_TEXT, .summary = "" };
@@ -67,9 +68,33 @@ static gboolean check_keys(const config_node *map, const char *const *further, c
     return TRUE;
 }
 
-static gboolean is_sound(const config_node *settings, GError **error)
+/* Without num_clients, each value of partition_by is a client, which only the data can tell. */
+static const config_node *with_all_sites(scenario *setup, const config_node *settings, GError **error)
 {
-    g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, error);
+    const config_node *column = node_get(settings, "partition_by");
+    if (!column || node_get(settings, "num_clients"))
+        return settings;
+    const config_node *plain = settings; /* These keys are checked against the number of clients. */
+    for (const char *const *key = NAMES("attacks", "defenses", "metrics", "clients_per_round"); *key; key++)
+        plain = node_with(setup->arena, plain, *key, NULL);
+    g_autoptr(run_spec) spec = run_spec_read(plain, (client_layout){ 0 }, error);
+    if (spec && spec->keys[KEY_DISTRIBUTION].integer != PARTITION_NATURAL)
+        return settings;
+    const labelled_data *data = spec ? data_store_load(setup->store, spec, error) : NULL;
+    return data ? node_with(setup->arena, settings, "num_clients",
+                            node_scalar(setup->arena, column, "%zu", data->n_sites))
+                : NULL;
+}
+
+static run_spec *read_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error)
+{
+    settings = layout.chosen ? settings : with_all_sites(setup, settings, error);
+    return settings ? run_spec_read(settings, layout, error) : NULL;
+}
+
+static gboolean is_sound(scenario *setup, const config_node *settings, GError **error)
+{
+    g_autoptr(run_spec) spec = read_spec(setup, settings, (client_layout){ 0 }, error);
     return spec != NULL;
 }
 
@@ -80,10 +105,10 @@ static gboolean check_every_value(scenario *setup, const config_node *settings, 
     for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
         const config_node *values = node_get(settings, run_keys[key].name);
         for (size_t i = 1; is_grid_list(key, values) && i < values->count; i++)
-            if (!is_sound(node_with(setup->arena, first, run_keys[key].name, values->items[i]), error))
+            if (!is_sound(setup, node_with(setup->arena, first, run_keys[key].name, values->items[i]), error))
                 return FALSE;
     }
-    return is_sound(first, error);
+    return is_sound(setup, first, error);
 }
 
 static double count_cells(const config_node *settings)
@@ -202,10 +227,11 @@ static char *name_users_code(const config_node *settings)
 
 const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested)
 {
-    const config_node *settings = entry_settings(setup, 0), *first = first_values(setup, settings);
+    const config_node *settings = entry_settings(setup, 0);
+    const config_node *first = with_all_sites(setup, first_values(setup, settings), NULL);
     g_autofree char *tested = name_users_code(first);
     for (guint i = 1; i < setup->entries->len && !untested->len; i++) {
-        g_autofree char *code = name_users_code(first_values(setup, entry_settings(setup, i)));
+        g_autofree char *code = name_users_code(with_all_sites(setup, first_values(setup, entry_settings(setup, i)), NULL));
         if (code && g_strcmp0(code, tested) != 0)
             g_string_append(untested, code);
     }
@@ -262,7 +288,7 @@ run_spec *scenario_spec(scenario *setup, const config_node *settings, client_lay
                        SCENARIO_MAX_RUNS);
         return NULL;
     }
-    run_spec *spec = run_spec_read(settings, layout, error);
+    run_spec *spec = read_spec(setup, settings, layout, error);
     if (spec) {
         spec->origin = setup;
         g_ptr_array_add(setup->specs, spec);

@@ -2,6 +2,7 @@
 
 #include "federated/app/relation.h"
 #include "federated/cases/run_design.h"
+#include "federated/config/dataset.h"
 #include "federated/config/diff_settings.h"
 #include "federated/subjects/framework.h"
 #include "federated/suite.h"
@@ -27,14 +28,6 @@ static json_t *plugin_schema(plugin_kind kind)
                    schema_list(json_pack("{ss,si}", "type", "integer", "minimum", 0)));
     json_object_update_new(entry, json_pack("{s[s],so}", "required", "name", "allOf", by_name));
     return entry;
-}
-
-static json_t *dataset_schema(void)
-{
-    json_t *files = schema_map(NULL);
-    for (const char *const *part = NAMES("x", "y", "test_x", "test_y"); *part; part++)
-        schema_set(files, *part, schema_text());
-    return schema_either(schema_choice(image_dataset_name), files);
 }
 
 static json_t *run_schema(void)

@@ -1,12 +1,13 @@
 #include "federated/config/spec.h"
 
 #include "config/suggest.h"
+#include "federated/config/dataset.h"
 #include "federated/simulator/plugin.h"
 #include "federated/subjects/framework.h"
 
 static const char *distribution_name(size_t index)
 {
-    return NAMES("iid", "dirichlet", "pathological")[index];
+    return NAMES("iid", "dirichlet", "pathological", "natural")[index];
 }
 
 static const char *optimizer_name(size_t index)
@@ -25,14 +26,14 @@ static const char *loss_name(size_t index)
     }
 
 const param_spec run_keys[N_KEYS + 1] = {
-    [KEY_DATASET] = { "dataset", PARAM_NODE, "mnist", .summary = "A name, or {x, y, test_x, test_y} files." },
+    [KEY_DATASET] = { "dataset", PARAM_NODE, "mnist", .summary = "A name, {table, label}, or {x, y, test_x, test_y} files." },
     [KEY_DISTRIBUTION] = { "data_distribution", PARAM_CHOICE, "iid", .choices = distribution_name,
-                           .unsupported = NAMES("natural"), .summary = "iid, dirichlet or pathological." },
+                           .summary = "iid, dirichlet, pathological or natural." },
     [KEY_MODEL] = { "model_name", PARAM_TEXT, "LeNet", .choices = nn_architecture_name,
                     .unsupported = NAMES("ResNet*", "VGG*", "MobileNet*", "EfficientNet*", "hf:*"),
                     .summary = "The network." },
     [KEY_CLIENTS] = { "num_clients", PARAM_INTEGER, "10", 1, 1e5, .summary = "Client i holds shard i." },
-    [KEY_ROUNDS] = { "num_rounds", PARAM_INTEGER, "10", 1, 1e5, .summary = "Every client trains in each." },
+    [KEY_ROUNDS] = { "num_rounds", PARAM_INTEGER, "10", 1, 1e5, .summary = "Each ends with a new global model." },
     [KEY_EPOCHS] = { "client_epochs", PARAM_INTEGER, "1", 1, 1e5, .summary = "Local passes a round." },
     [KEY_RATE] = { "client_lr", PARAM_REAL, "0.01", .summary = "The clients' learning rate." },
     [KEY_BATCH_SIZE] = { "client_batch_size", PARAM_INTEGER, "32", 1,
@@ -45,9 +46,11 @@ const param_spec run_keys[N_KEYS + 1] = {
                         .summary = "SGD or Adam; new for each client in each round." },
     [KEY_PARTITION_SEED] = { "partition_seed", PARAM_INTEGER, "42",
                              .summary = "For the skewed distributions." },
+    [KEY_CLIENTS_PER_ROUND] = { "clients_per_round", PARAM_INTEGER, NULL, 1, 1e5, .summary = "Drawn anew in each round; else all train." },
     [KEY_SEED] = { "seed", PARAM_INTEGER, "786", .summary = "For initial weights, batch order and noise." },
     [KEY_PARTITIONS] = { "dataset_partitions", PARAM_INTEGER, "100", 1, 1e6,
                          .summary = "Shards that the training set is cut into." },
+    [KEY_PARTITION_BY] = { "partition_by", PARAM_TEXT, .summary = "For natural: a column, or an .npy file of one id a row." },
     [KEY_TEST_ROWS] = { "max_test_data_size", PARAM_INTEGER, "2048", 1, .summary = "Test rows used." },
     [KEY_LOSS] = { "loss_fn", PARAM_TEXT, "CrossEntropyLoss", .choices = loss_name,
                    .summary = "The only one." },
@@ -80,7 +83,7 @@ gboolean run_key_shapes_data(run_key key)
 {
     return key == KEY_DATASET || key == KEY_DISTRIBUTION || key == KEY_CLIENTS || key == KEY_ROUNDS ||
            key == KEY_DIRICHLET_ALPHA || key == KEY_CLASSES_PER_PARTITION || key == KEY_PARTITION_SEED ||
-           key == KEY_PARTITIONS || key == KEY_TEST_ROWS;
+           key == KEY_PARTITIONS || key == KEY_PARTITION_BY || key == KEY_CLIENTS_PER_ROUND || key == KEY_TEST_ROWS;
 }
 
 gboolean run_spec_can(const run_spec *spec, unsigned capabilities)
@@ -110,29 +113,6 @@ static gboolean resolve_choices(run_spec *spec, GError **error)
             return FALSE;
     }
     return TRUE;
-}
-
-static gboolean check_dataset(param_value *dataset, GError **error)
-{
-    const config_node *node = dataset->node;
-    if (!node)
-        return TRUE;
-    if (node->kind == NODE_MAP) {
-        const char *const *parts = NAMES("x", "y", "test_x", "test_y");
-        if (!node_check_keys(node, parts, "dataset", error))
-            return FALSE;
-        for (; *parts; parts++)
-            if (!node_get(node, *parts) || node_get(node, *parts)->kind != NODE_SCALAR)
-                return FAIL_AT(node, error, "dataset needs '%s', the path of a .npy or IDX file", *parts);
-        return TRUE;
-    }
-    if (node->text &&
-        g_regex_match_simple("^(iris|lenses)$|\\.(csv|tsv|arff)$", node->text, G_REGEX_CASELESS, 0))
-        return FAIL_AT(node, error, "'%s' is a table; add 'subject:' to name the classifier to test",
-                       node->text);
-    const int index = choose(node, "dataset", image_dataset_name, image_datasets_unsupported, error);
-    dataset->text = index < 0 ? NULL : image_dataset_name(index);
-    return index >= 0;
 }
 
 static const char **recorded_metrics(const run_spec *spec)
@@ -201,7 +181,7 @@ run_spec *run_spec_read(const config_node *settings, client_layout layout, GErro
                                        : (size_t)spec->keys[KEY_CLIENTS].integer;
     spec->n_rounds = spec->keys[KEY_ROUNDS].integer;
     const gboolean sound = framework_choose(spec, error) && resolve_choices(spec, error) &&
-                           check_dataset(&spec->keys[KEY_DATASET], error) && plugins_read(spec, error) &&
+                           dataset_check(spec, error) && plugins_read(spec, error) &&
                            read_metrics(spec, error) && framework_check(spec, error);
     return sound ? g_steal_pointer(&spec) : NULL;
 }

@@ -34,9 +34,11 @@ typedef enum {
     KEY_CLASSES_PER_PARTITION,
     KEY_OPTIMIZER,
     KEY_PARTITION_SEED,
+    KEY_CLIENTS_PER_ROUND,
     KEY_SEED,
     KEY_LAST_OF_GRID = KEY_SEED,
     KEY_PARTITIONS,
+    KEY_PARTITION_BY,
     KEY_TEST_ROWS,
     KEY_LOSS,
     KEY_SERVER_BATCH_SIZE,
@@ -70,7 +72,7 @@ typedef struct {
 /* Clients that are given row by row, as those of a shrunk or a saved case are. One block, to free with
  * g_free. */
 typedef struct {
-    const image_data *data;
+    const labelled_data *data;
     size_t n_clients, n_rows;
     uint32_t *rows; /* Each client's in turn. */
     uint64_t digest;
@@ -78,7 +80,7 @@ typedef struct {
 } client_choice;
 
 /* It has no clients yet, and room for this many. */
-client_choice *client_choice_new(const image_data *data, size_t n_clients, size_t n_rows);
+client_choice *client_choice_new(const labelled_data *data, size_t n_clients, size_t n_rows);
 void client_choice_add(client_choice *chosen, unsigned id, const uint32_t *rows, size_t n_rows);
 
 /* Changes to who holds which rows. No config key names them; relations do. */
@@ -102,7 +104,7 @@ typedef struct {
     gboolean per_client; /* The metric of that name is asked for. */
 
     /* The rest is set by data_store_bind. */
-    const image_data *data;
+    const labelled_data *data;
     client *clients;        /* In the order to use. */
     uint32_t *pooled_rows;  /* Behind regrouped clients. */
     size_t n_training_rows; /* Of all the clients. */

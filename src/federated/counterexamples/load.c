@@ -10,7 +10,7 @@ static npy_array *read_array(const counterexample *saved, const char *prefix, co
     return npy_read(path, error);
 }
 
-static gboolean read_rows(const counterexample *saved, const char *prefix, image_data *data, image_set *out,
+static gboolean read_rows(const counterexample *saved, const char *prefix, labelled_data *data, row_set *out,
                           GError **error)
 {
     g_autoptr(npy_array) x = read_array(saved, prefix, "x", error);
@@ -23,7 +23,7 @@ static gboolean read_rows(const counterexample *saved, const char *prefix, image
         return DAMAGED(error, saved->folder, "its images or labels have the wrong type or shape");
     uint32_t *labels = g_new(uint32_t, y->n_items);
     data->channels = x->shape[1];
-    *out = (image_set){ y->n_items, labels, g_memdup2(g_bytes_get_data(x->data, NULL), x->n_items) };
+    *out = (row_set){ y->n_items, labels, g_memdup2(g_bytes_get_data(x->data, NULL), x->n_items), NULL };
     for (size_t row = 0; row < y->n_items; row++) {
         double label;
         npy_to_double(y, row, 1, &label);
@@ -35,7 +35,7 @@ static gboolean read_rows(const counterexample *saved, const char *prefix, image
 }
 
 /* NULL unless the clients have rows, and the ids from 0 in some order. */
-static client_choice *read_clients(const json_t *clients, const image_data *data)
+static client_choice *read_clients(const json_t *clients, const labelled_data *data)
 {
     const size_t n_clients = json_array_size(clients);
     size_t n_rows = 0;
@@ -103,7 +103,7 @@ gboolean saved_runs_load(saved_runs *runs, const counterexample *saved, GError *
         return DAMAGED(error, saved->path, cause.text);
     if (classes < 2 || classes > MOST_CLASSES)
         return DAMAGED(error, saved->path, "its number of classes is wrong");
-    runs->data = g_new0(image_data, 1);
+    runs->data = g_new0(labelled_data, 1);
     runs->data->classes = classes;
     g_autoptr(json_t) both = json_pack("{sO,sO}", "source", source, "followup", followup);
     if (!(runs->file = config_from_json(both, saved->path, saved->subject_folder, error)))

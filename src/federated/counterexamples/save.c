@@ -67,9 +67,9 @@ static void row_file_clear(row_file *file)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(row_file, row_file_clear)
 
-static size_t row_file_add(row_file *file, const image_set *set, size_t row, size_t row_size)
+static size_t row_file_add(row_file *file, const row_set *set, size_t row, size_t row_size)
 {
-    const uint8_t *pixels = set->pixels + row * row_size;
+    const uint8_t *pixels = set->x + row * row_size;
     if (!g_hash_table_contains(file->places, pixels)) {
         g_byte_array_append(file->pixels, pixels, row_size);
         g_array_append_vals(file->labels, &(int64_t){ set->labels[row] }, 1);

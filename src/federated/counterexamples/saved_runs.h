@@ -12,7 +12,7 @@ gboolean save_compared_runs(const test_case *failure, const char *folder, json_t
                             GError **error);
 
 typedef struct {
-    image_data *data;
+    labelled_data *data;
     config *file; /* Holds the settings. */
     scenario *setup;
     run_design *planned; /* A pair, whose specs have their data. */

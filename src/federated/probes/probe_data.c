@@ -11,7 +11,7 @@ const size_t probe_client_sizes[N_CLIENTS] = { 18, 30, 50, 78, MOST_CLIENT_ROWS 
 enum { RIGHT_TEST_ROWS = 230, WRONG_TEST_ROWS = 70, PATTERN_CELL = 4, N_TRAINING_ROWS = 3 * N_PLAIN_ROWS };
 
 typedef struct {
-    const image_data *source;
+    const labelled_data *source;
     rng stream;
     size_t image_size, n_rows;
     uint32_t *labels;
@@ -24,9 +24,9 @@ static uint8_t *append(image_writer *out, const uint8_t *image, uint32_t label)
     return memcpy(out->pixels + out->n_rows++ * out->image_size, image, out->image_size);
 }
 
-static const uint8_t *image_at(const image_writer *out, const image_set *set, size_t row)
+static const uint8_t *image_at(const image_writer *out, const row_set *set, size_t row)
 {
-    return set->pixels + row * out->image_size;
+    return set->x + row * out->image_size;
 }
 
 /* Lays black and white squares, which follow from the number alone, over the image. */
@@ -42,7 +42,7 @@ static void overlay_pattern(const image_writer *out, uint8_t *image, uint64_t nu
 }
 
 /* The next row after *row, going round, whose label leaves that remainder. FALSE if there is none. */
-static gboolean seek_label(const image_set *set, unsigned divisor, unsigned remainder, size_t *row)
+static gboolean seek_label(const row_set *set, unsigned divisor, unsigned remainder, size_t *row)
 {
     for (size_t i = 0; i < set->n_rows; i++)
         if (set->labels[ *row = (*row + 1) % set->n_rows] % divisor == remainder)
@@ -52,7 +52,7 @@ static gboolean seek_label(const image_set *set, unsigned divisor, unsigned rema
 
 static void append_training_rows(image_writer *out)
 {
-    const image_set *set = &out->source->train;
+    const row_set *set = &out->source->train;
     const unsigned classes = out->source->classes;
     size_t row = rng_below(&out->stream, set->n_rows);
     for (size_t i = 0; i < N_MIXED_ROWS; i++, row = (row + 1) % set->n_rows)
@@ -85,7 +85,7 @@ static void append_training_rows(image_writer *out)
 static size_t append_test_rows(image_writer *out, const GArray *present, size_t wanted, size_t shift,
                                gboolean is_planted)
 {
-    const image_set *set = &out->source->test;
+    const row_set *set = &out->source->test;
     const size_t n_rows = MAX(1, wanted / present->len) * present->len;
     g_autofree size_t *last_rows = g_new0(size_t, present->len);
     for (size_t i = 0; i < n_rows; i++) {
@@ -100,12 +100,12 @@ static size_t append_test_rows(image_writer *out, const GArray *present, size_t 
     return n_rows;
 }
 
-static image_set rows_between(const image_writer *out, size_t start, size_t n_rows)
+static row_set rows_between(const image_writer *out, size_t start, size_t n_rows)
 {
-    return (image_set){ n_rows, out->labels + start, out->pixels + start * out->image_size };
+    return (row_set){ n_rows, out->labels + start, out->pixels + start * out->image_size, NULL };
 }
 
-probe_data *probe_data_new(const image_data *source, uint64_t seed)
+probe_data *probe_data_new(const labelled_data *source, uint64_t seed)
 {
     g_autoptr(GArray) present = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t label = 0; label < source->classes && present->len < RIGHT_TEST_ROWS; label++)
@@ -124,7 +124,7 @@ probe_data *probe_data_new(const image_data *source, uint64_t seed)
         const size_t n_right = append_test_rows(&out, present, RIGHT_TEST_ROWS, 0, is_planted);
         const size_t n_wrong = append_test_rows(&out, present, WRONG_TEST_ROWS, 1, is_planted);
         append_test_rows(&out, present, RIGHT_TEST_ROWS, 0, is_planted);
-        const image_set tests[N_TEST_KINDS] = {
+        const row_set tests[N_TEST_KINDS] = {
             [TEST_RIGHT] = rows_between(&out, start, n_right),
             [TEST_WRONG] = rows_between(&out, start + n_right, n_wrong),
             [TEST_RIGHT_THEN_WRONG] = rows_between(&out, start, n_right + n_wrong),
@@ -134,8 +134,8 @@ probe_data *probe_data_new(const image_data *source, uint64_t seed)
         };
         for (test_kind kind = 0; kind < N_TEST_KINDS; kind++)
             data->sets[is_planted][kind] =
-                (image_data){ source->channels, source->classes, rows_between(&out, 0, N_TRAINING_ROWS),
-                              tests[kind] };
+                (labelled_data){ source->channels, source->classes, rows_between(&out, 0, N_TRAINING_ROWS),
+                              tests[kind], .form = FORM_IMAGES };
     }
     return data;
 }

@@ -31,11 +31,11 @@ typedef enum {
 } test_kind;
 
 typedef struct {
-    const image_data *source;
+    const labelled_data *source;
     uint64_t seed;
-    image_data sets[2][N_TEST_KINDS]; /* By whether the test rows are planted. All share the training rows. */
+    labelled_data sets[2][N_TEST_KINDS]; /* By whether the test rows are planted. All share the training rows. */
     double chance;                    /* The accuracy of always naming one class. */
 } probe_data;
 
 /* One block, to free with g_free. */
-probe_data *probe_data_new(const image_data *source, uint64_t seed);
+probe_data *probe_data_new(const labelled_data *source, uint64_t seed);

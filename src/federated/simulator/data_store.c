@@ -4,15 +4,17 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "base/files.h"
-#include "data/images/partition.h"
+#include "data/rows/partition.h"
+#include "data/rows/raw_data.h"
+#include "federated/config/dataset.h"
 #include "federated/subjects/framework.h"
 
 struct data_store {
     const char *folder;
     suite_options options;
     pthread_mutex_t lock;
-    GHashTable *images, *partitions, *relabelled;
+    GHashTable *data_sets, *partitions, *relabelled;
+    GPtrArray *notes; /* Borrowed from the data sets. */
 };
 
 data_store *data_store_new(const char *folder, const suite_options *options)
@@ -23,7 +25,8 @@ data_store *data_store_new(const char *folder, const suite_options *options)
         .options = *options,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .relabelled = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .images = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)image_data_free),
+        .notes = g_ptr_array_new(),
+        .data_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)labelled_data_free),
         .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)partition_free),
     };
     return store;
@@ -31,50 +34,57 @@ data_store *data_store_new(const char *folder, const suite_options *options)
 
 void data_store_free(data_store *store)
 {
-    g_hash_table_unref(store->images);
+    g_hash_table_unref(store->data_sets);
+    g_ptr_array_unref(store->notes);
     g_hash_table_unref(store->partitions);
     g_hash_table_unref(store->relabelled);
     g_free(store);
 }
 
-static image_data *read_own_images(const data_store *store, const config_node *files, GError **error)
-{
-    g_autofree char *x = files_resolve(store->folder, node_get(files, "x")->text);
-    g_autofree char *y = files_resolve(store->folder, node_get(files, "y")->text);
-    g_autofree char *test_x = files_resolve(store->folder, node_get(files, "test_x")->text);
-    g_autofree char *test_y = files_resolve(store->folder, node_get(files, "test_y")->text);
-    return image_data_read(&(image_files){ x, y, test_x, test_y }, error);
-}
-
 /* A CRC, as every run pays for this, and a data set is tens of megabytes. */
-static void add_to_inputs(fingerprint *inputs, const char *name, const image_data *data)
+static void add_to_inputs(fingerprint *inputs, const char *name, const labelled_data *data)
 {
     uint32_t crc = 0;
-    const image_set sets[] = { data->train, data->test };
+    const row_set sets[] = { data->train, data->test };
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
         crc = libdeflate_crc32(crc, sets[i].labels, sets[i].n_rows * sizeof *sets[i].labels);
-        crc = libdeflate_crc32(crc, sets[i].pixels, sets[i].n_rows * data->channels * 32 * 32);
+        crc = libdeflate_crc32(crc, sets[i].x, sets[i].n_rows * data_x_size(data));
     }
     g_autofree char *part = g_strconcat("the data set ", name, NULL);
     fingerprint_add(inputs, part, &crc, sizeof crc);
 }
 
-static gboolean bind_images(data_store *store, run_spec *spec, GError **error)
+static const labelled_data *find_data(data_store *store, const run_spec *spec, GError **error)
 {
-    const param_value *dataset = &spec->keys[KEY_DATASET];
-    g_autofree char *key = dataset->text ? g_strdup(dataset->text) : node_to_text(dataset->node);
-    if ((spec->data = g_hash_table_lookup(store->images, key)))
-        return TRUE;
-    image_data *data = dataset->text
-                           ? image_data_load(dataset->text, store->options.pool, store->options.bar, error)
-                           : read_own_images(store, dataset->node, error);
-    if (!data)
-        return node_locate_error(run_spec_where(spec, KEY_DATASET), error);
-    if (store->options.inputs && dataset->text)
-        add_to_inputs(store->options.inputs, dataset->text, data);
-    g_hash_table_insert(store->images, g_steal_pointer(&key), data);
-    spec->data = data;
-    return TRUE;
+    g_autofree char *key = dataset_identity(spec);
+    labelled_data *data = g_hash_table_lookup(store->data_sets, key);
+    if (data)
+        return data;
+    if (!(data = dataset_load(spec, store->folder, &store->options, error))) {
+        node_locate_error(run_spec_where(spec, KEY_DATASET), error);
+        return NULL;
+    }
+    if (store->options.inputs && spec->keys[KEY_DATASET].text)
+        add_to_inputs(store->options.inputs, spec->keys[KEY_DATASET].text, data);
+    for (guint i = 0; data->notes && i < data->notes->len; i++)
+        if (!g_ptr_array_find_with_equal_func(store->notes, data->notes->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(store->notes, data->notes->pdata[i]);
+    g_hash_table_insert(store->data_sets, g_steal_pointer(&key), data);
+    return data;
+}
+
+const labelled_data *data_store_load(data_store *store, const run_spec *spec, GError **error)
+{
+    pthread_mutex_lock(&store->lock);
+    const labelled_data *data = find_data(store, spec, error);
+    pthread_mutex_unlock(&store->lock);
+    return data;
+}
+
+void data_store_add_notes(const data_store *store, findings *found)
+{
+    for (guint i = 0; i < store->notes->len; i++)
+        findings_note(found, "%s", (const char *)store->notes->pdata[i]);
 }
 
 static const partition *find_shards(data_store *store, const run_spec *spec, GError **error)
@@ -124,7 +134,7 @@ static void regroup(run_spec *spec, const uint32_t *rows)
     }
 }
 
-client_choice *client_choice_new(const image_data *data, size_t n_clients, size_t n_rows)
+client_choice *client_choice_new(const labelled_data *data, size_t n_clients, size_t n_rows)
 {
     client_choice *chosen =
         g_malloc0(sizeof *chosen + n_clients * sizeof(client) + n_rows * sizeof(uint32_t));
@@ -160,20 +170,11 @@ static void deal_rows(run_spec *spec, const partition *shards)
     }
 }
 
-/* It shares the original's pixels and test rows. */
-static const image_data *relabel(data_store *store, const image_data *data)
+static const labelled_data *relabel(data_store *store, const labelled_data *data)
 {
-    image_data *other = g_hash_table_lookup(store->relabelled, data);
-    if (other)
-        return other;
-    other = g_malloc(sizeof *other + data->train.n_rows * sizeof(uint32_t));
-    uint32_t *labels = (uint32_t *)(other + 1);
-    for (size_t row = 0; row < data->train.n_rows; row++)
-        labels[row] = (data->train.labels[row] + 1) % data->classes;
-    *other = *data;
-    other->train.labels = labels;
-    g_hash_table_insert(store->relabelled, (void *)data, other);
-    return other;
+    if (!g_hash_table_contains(store->relabelled, data))
+        g_hash_table_insert(store->relabelled, (void *)data, labelled_data_relabel(data));
+    return g_hash_table_lookup(store->relabelled, data);
 }
 
 static gboolean bind_clients(data_store *store, run_spec *spec, GError **error)
@@ -183,16 +184,46 @@ static gboolean bind_clients(data_store *store, run_spec *spec, GError **error)
         deal_rows(spec, NULL);
         return TRUE;
     }
-    if (spec->keys[KEY_CLIENTS].integer > spec->keys[KEY_PARTITIONS].integer)
+    const gboolean is_natural = spec->keys[KEY_DISTRIBUTION].integer == PARTITION_NATURAL;
+    if (!is_natural && spec->keys[KEY_CLIENTS].integer > spec->keys[KEY_PARTITIONS].integer)
         return FAIL_AT(
             run_spec_where(spec, spec->keys[KEY_CLIENTS].node ? KEY_CLIENTS : KEY_PARTITIONS), error,
             "num_clients is %.0f but dataset_partitions is %.0f, and each client needs a shard of its "
             "own; raise dataset_partitions",
             spec->keys[KEY_CLIENTS].real, spec->keys[KEY_PARTITIONS].real);
-    const partition *shards = bind_images(store, spec, error) ? find_shards(store, spec, error) : NULL;
+    spec->data = find_data(store, spec, error);
+    const partition *shards = spec->data ? find_shards(store, spec, error) : NULL;
     if (!shards)
         return FALSE;
+    if ((size_t)spec->keys[KEY_CLIENTS].integer > shards->n_shards)
+        return FAIL_AT(run_spec_where(spec, KEY_CLIENTS), error,
+                       "num_clients is %.0f, but the natural partition has only %zu; lower it, or remove it",
+                       spec->keys[KEY_CLIENTS].real, shards->n_shards);
     deal_rows(spec, shards);
+    return TRUE;
+}
+
+static gboolean describe_model(run_spec *spec, GError **error)
+{
+    const labelled_data *data = spec->data;
+    const param_value *name = &spec->keys[KEY_MODEL];
+    if (data->form == FORM_IMAGES) {
+        spec->model = nn_model_describe(name->integer, data->channels, data->classes);
+        return TRUE;
+    }
+    if (data->target == TARGET_OTHER)
+        return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
+                       "Instar trains on one number a row, or one of at most %d classes; for this y, use "
+                       "framework: python or command", DATA_MAX_CLASSES);
+    if (data->x_row.kind != 'f' || data->x_row.item_size != sizeof(float))
+        return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
+                       "the model %s needs real numbers, but x has the type %s; use a model or a program of your own",
+                       name->text, npy_type_text(&data->x_row).text);
+    if (!nn_architecture_takes_rows(name->integer))
+        return FAIL_AT(run_spec_where(spec, KEY_MODEL), error,
+                       "the model %s takes only images; for rows, use MLP or Linear", name->text);
+    spec->model = nn_model_describe_rows(name->integer, data->x_row.n_items,
+                                         data->target == TARGET_NUMBER ? NN_NUMERIC : data->classes);
     return TRUE;
 }
 
@@ -211,7 +242,8 @@ gboolean data_store_bind(data_store *store, run_spec *spec, GError **error)
     spec->batch_size = spec->keys[KEY_BATCH_SIZE].integer;
     if (run_spec_can(spec, SUBJECT_OWNS_MODEL))
         return TRUE;
-    spec->model = nn_model_describe(spec->keys[KEY_MODEL].integer, spec->data->channels, spec->data->classes);
+    if (!describe_model(spec, error))
+        return FALSE;
     for (plugin *each = spec->plugins; each != spec->plugins + spec->n_plugins; each++)
         if (each->def->prepare && !each->def->prepare(each, spec, error))
             return FALSE;

@@ -73,10 +73,12 @@ double federation_round_cost(const run_spec *spec)
     return per_row * (double)spec->n_training_rows * spec->keys[KEY_EPOCHS].real;
 }
 
-nn_sample federation_sample(const federation *run, const image_set *set, size_t row)
+nn_sample federation_sample(const federation *run, const row_set *set, size_t row)
 {
-    return (nn_sample){ .pixels = set->pixels + row * run->spec->data->channels * NN_PIXELS,
-                        .label = set->labels[row] };
+    const labelled_data *data = run->spec->data;
+    return (nn_sample){ .pixels = set->x + row * data_x_size(data),
+                        .label = set->labels[row],
+                        .target = data->target == TARGET_NUMBER ? data_scaled_target(data, set, row) : 0 };
 }
 
 void federation_epoch(const federation *run, const client *holder, unsigned epoch, nn_sample *out)

@@ -112,7 +112,7 @@ typedef struct {
 /* `losses`, one a sample, may be NULL. */
 evaluation federation_evaluate(const federation *run, const nn_sample *samples, size_t n, float *losses);
 
-nn_sample federation_sample(const federation *run, const image_set *set, size_t row);
+nn_sample federation_sample(const federation *run, const row_set *set, size_t row);
 
 /* Leaves one upload, all[0], that stands for the rows of them all. */
 void uploads_merge(upload *all, size_t *count);

@@ -23,6 +23,19 @@ void framework_adapter_stop(test_subject *self)
     worker_pool_free(self->state);
 }
 
+/* For python/instar/adapters/federated/rows.py. */
+static json_t *describe_rows(const labelled_data *data)
+{
+    const npy_array image = { 'u', .item_size = 1, .n_dims = 3, .shape = { data->channels, NN_SIDE, NN_SIDE } };
+    const npy_array *x = data->form == FORM_IMAGES ? &image : &data->x_row;
+    json_t *shape = json_array();
+    for (size_t d = 0; d < x->n_dims; d++)
+        json_array_append_new(shape, json_integer((json_int_t)x->shape[d]));
+    return json_pack("{ss,ss,so,ss,si}", "form", data_form_name(data->form), "dtype", npy_type_text(x).text,
+                     "shape", shape, "target", data_target_name(data->target), "outputs",
+                     data->target == TARGET_NUMBER ? 1 : data->classes);
+}
+
 static GString *train_request(const federation *run, unsigned n_threads)
 {
     const run_spec *spec = run->spec;
@@ -39,6 +52,7 @@ static GString *train_request(const federation *run, unsigned n_threads)
                         spec->model.channels, "classes", spec->model.classes, "client_batch_size",
                         (json_int_t)spec->batch_size, "needs_all", federation_needs_all(run), "tests_chance",
                         run->request->tests_chance, "jobs", n_threads));
+    json_object_set_new(keys, "rows", describe_rows(spec->data));
     g_autofree char *text = json_to_text(keys);
     GString *request = protocol_message_new("train", NULL);
     protocol_add_block(request, text, strlen(text));

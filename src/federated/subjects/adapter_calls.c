@@ -26,7 +26,10 @@ static void append_epoch(GString *answer, const federation *run, const client *h
     const nn_sample *end = samples + holder->n_rows;
     federation_epoch(run, holder, epoch, samples);
     for (const nn_sample *each = samples; each != end; each++)
-        append_number(answer, each->label);
+        if (run->spec->data->target == TARGET_NUMBER)
+            g_string_append_len(answer, (const char *)&each->target, sizeof each->target);
+        else
+            append_number(answer, each->label);
     for (const nn_sample *each = samples; each != end; each++)
         append_number(answer, each->patch ? each->patch->size : 0);
     for (const nn_sample *each = samples; each != end; each++)
@@ -34,7 +37,7 @@ static void append_epoch(GString *answer, const federation *run, const client *h
                             sizeof(float));
     for (const nn_sample *each = samples; each != end; each++)
         g_string_append_len(answer, (const char *)each->pixels,
-                            (gssize)run->spec->data->channels * NN_PIXELS);
+                            (gssize)data_x_size(run->spec->data));
 }
 
 static void edit_upload(adapter_calls *calls, size_t place, const char *weights, GString *answer)

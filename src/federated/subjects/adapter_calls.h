@@ -3,7 +3,7 @@
  *
  *   call                     answer
  *   global_weights           the global weights
- *   epoch CLIENT EPOCH       labels, patch sizes, patch values and pixels, in the order of the batches
+ *   epoch CLIENT EPOCH       labels or targets, patch sizes, patch values and x, in the order of the batches
  *   upload CLIENT WEIGHTS    the weights, after the attacks and defenses that act on that client
  *   all_uploads              client, rows and weights of each upload that is left after the attacks and
  *                            defenses that need all uploads together

@@ -17,7 +17,9 @@ char *command_spec_text(const run_spec *spec, array_files *files, GError **error
     if (!test)
         return NULL;
     json_object_set_new(description, "test", test);
-    json_object_set_new(description, "num_classes", json_integer(spec->data->classes));
+    json_object_set_new(description, "num_classes", json_integer(data_n_outputs(spec->data)));
+    if (spec->data->form != FORM_IMAGES)
+        json_object_set_new(description, "task", json_string(data_task_name(spec->data)));
     if (!spec->keys[KEY_PARAMS].set)
         json_object_set_new(description, "params", json_object());
     g_autofree char *text = json_to_text(description);

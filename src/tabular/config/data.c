@@ -8,16 +8,6 @@
 
 enum { DEFAULT_SAMPLE = 2000, MOST_TRAINED_TEST_ROWS = 300 };
 
-/* One text stands for a list of one. */
-static gboolean read_texts(const config_node *node, const char *what, char ***out, GError **error)
-{
-    if (node && node->kind == NODE_SCALAR)
-        *out = g_strdupv((char *[]){ (char *)node->text, NULL });
-    else if (node)
-        *out = node_to_strings(node, what, error);
-    return !node || *out;
-}
-
 static gboolean read_test(tabular_settings *settings, const param_value *values, const table_options *how,
                           GError **error)
 {
@@ -116,9 +106,9 @@ gboolean tabular_data_read(tabular_settings *settings, const param_value *values
     g_auto(GStrv) ignore = NULL;
     g_auto(GStrv) nominal = NULL;
     g_auto(GStrv) missing = NULL;
-    if (!read_texts(values[KEY_IGNORE].node, "ignore", &ignore, error) ||
-        !read_texts(values[KEY_NOMINAL].node, "nominal", &nominal, error) ||
-        !read_texts(values[KEY_MISSING].node, "missing", &missing, error))
+    if (!node_to_optional_strings(values[KEY_IGNORE].node, "ignore", &ignore, error) ||
+        !node_to_optional_strings(values[KEY_NOMINAL].node, "nominal", &nominal, error) ||
+        !node_to_optional_strings(values[KEY_MISSING].node, "missing", &missing, error))
         return FALSE;
     const char *label = values[KEY_LABEL].text;
     const gboolean has_none = subject_is_trained(settings->spec) && label && !*label;

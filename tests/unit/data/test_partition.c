@@ -4,16 +4,16 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/rng.h"
-#include "data/images/partition.h"
+#include "data/rows/partition.h"
 
 enum { MAX_ROWS = 20000, MAX_CLASSES = 12 };
 static uint32_t labels[MAX_ROWS];
 
-static image_data balanced(size_t n_rows, unsigned classes)
+static labelled_data balanced(size_t n_rows, unsigned classes)
 {
     for (size_t row = 0; row < n_rows; row++)
         labels[row] = row % classes;
-    return (image_data){ .classes = classes, .train = { .n_rows = n_rows, .labels = labels } };
+    return (labelled_data){ .classes = classes, .train = { .n_rows = n_rows, .labels = labels } };
 }
 
 static size_t count_label(const partition *shards, size_t shard, uint32_t label)
@@ -74,7 +74,7 @@ static void test_random_specs_keep_their_promises_or_are_refused(void)
     size_t n_made[3] = { 0 };
     for (uint64_t trial = 0; trial < 450; trial++) {
         const size_t n_rows = 1 + rng_below(&stream, 900);
-        const image_data data = balanced(n_rows, 2 + rng_below(&stream, MAX_CLASSES - 1));
+        const labelled_data data = balanced(n_rows, 2 + rng_below(&stream, MAX_CLASSES - 1));
         for (size_t row = 0; row < n_rows; row++) /* Unbalanced, and class 0 is empty in every other trial. */
             labels[row] = MAX(rng_below(&stream, labels[row] + 1), trial % 2);
         const partition_spec spec = { trial % 3, 1 + rng_below(&stream, 20), exp(3 * rng_gaussian(&stream)),
@@ -103,7 +103,7 @@ static void test_random_specs_keep_their_promises_or_are_refused(void)
 static void test_dirichlet_shares_have_the_right_variance(void)
 {
     enum { SHARDS = 4, CLASSES = 100, ROWS_EACH = MAX_ROWS / CLASSES, SEEDS = 12 };
-    const image_data data = balanced(MAX_ROWS, CLASSES);
+    const labelled_data data = balanced(MAX_ROWS, CLASSES);
     const double alphas[] = { 5e-324, 0.01, 0.5, 1, 8 };
     for (size_t a = 0; a < G_N_ELEMENTS(alphas); a++) {
         double squares = 0;
@@ -121,7 +121,7 @@ static void test_dirichlet_shares_have_the_right_variance(void)
 
 static void test_a_huge_alpha_deals_evenly(void)
 {
-    const image_data data = balanced(1000, 2);
+    const labelled_data data = balanced(1000, 2);
     g_autoptr(partition) shards =
         partition_new(&data, &(partition_spec){ PARTITION_DIRICHLET, 4, 1e308, 0, 1 }, NULL);
     for (size_t i = 0; i < 8; i++)
@@ -130,7 +130,7 @@ static void test_a_huge_alpha_deals_evenly(void)
 
 static uint64_t digest_of(partition_kind kind, uint64_t seed)
 {
-    const image_data data = balanced(6000, 10);
+    const labelled_data data = balanced(6000, 10);
     g_autoptr(partition) shards = partition_new(&data, &(partition_spec){ kind, 20, 0.5, 2, seed }, NULL);
     return hash_digest(0, shards->rows, shards->starts[20] * sizeof *shards->rows);
 }
@@ -147,7 +147,7 @@ static void test_the_seed_alone_decides(void)
 
 static void test_refusals_name_the_key_to_change(void)
 {
-    const image_data data = balanced(2000, 10);
+    const labelled_data data = balanced(2000, 10);
     const struct {
         partition_spec spec;
         const char *advice;

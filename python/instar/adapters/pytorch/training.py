@@ -10,10 +10,9 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
+from instar.adapters.federated.rows import read_epoch
 from instar.adapters.pytorch import models
 from instar.worker.failures import Mistake, summary
-
-SIDE = 32
 
 os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # Deterministic products on a GPU need it.
 torch.set_num_threads(1)
@@ -28,17 +27,6 @@ def find_device(name: str) -> torch.device:
     except Exception as error:  # Each kind of device has its own.
         raise Mistake(f"device '{name}' cannot be used; try cpu. PyTorch raised {summary(error)}") from None
     return device
-
-
-def read_epoch(epoch: bytes, channels: int) -> tuple[torch.Tensor, torch.Tensor]:
-    rows = len(epoch) // (3 * 4 + channels * SIDE * SIDE)
-    labels, sizes, values = np.frombuffer(epoch, np.uint32, 3 * rows).reshape(3, rows)
-    pixels = np.frombuffer(epoch, np.uint8, offset=3 * 4 * rows).reshape(rows, channels, SIDE, SIDE)
-    images = (pixels.astype(np.float32) / 255 - 0.5) / 0.5
-    for row in np.flatnonzero(sizes):
-        size = int(sizes[row])
-        images[row, :, -size:, -size:] = values.view(np.float32)[row]
-    return torch.from_numpy(images), torch.from_numpy(labels.astype(np.int64))
 
 
 class Learner:
@@ -59,8 +47,8 @@ class Learner:
     def batches(self, epochs: Iterable[bytes]) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
         size = self.settings["client_batch_size"]
         for epoch in epochs:
-            images, labels = read_epoch(epoch, self.settings["channels"])
-            for batch, truth in zip(images.split(size), labels.split(size)):
+            x, y = map(torch.from_numpy, read_epoch(epoch, self.settings["rows"]))
+            for batch, truth in zip(x.split(size), y.split(size)):
                 yield batch.to(self.device), truth.to(self.device)
 
     def train(self, epochs: Iterable[bytes], proximal_mu: float = 0) -> tuple[np.ndarray, float]:

@@ -47,7 +47,7 @@ static void poison(const plugin *self, nn_sample *batch, size_t n)
 
 static void observe(const plugin *self, federation *run)
 {
-    const image_set *test = &run->spec->data->test;
+    const row_set *test = &run->spec->data->test;
     g_autofree nn_sample *samples = g_new(nn_sample, run->spec->n_test_rows);
     size_t n = 0;
     for (size_t row = 0; row < run->spec->n_test_rows; row++)

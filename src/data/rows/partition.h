@@ -4,13 +4,13 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "data/images/image_data.h"
+#include "data/rows/labelled_data.h"
 
-typedef enum { PARTITION_IID, PARTITION_DIRICHLET, PARTITION_PATHOLOGICAL } partition_kind;
+typedef enum { PARTITION_IID, PARTITION_DIRICHLET, PARTITION_PATHOLOGICAL, PARTITION_NATURAL } partition_kind;
 
 typedef struct {
     partition_kind kind;
-    size_t n_shards;
+    size_t n_shards; /* A natural partition has one for each of the data's sites. */
     double dirichlet_alpha;
     size_t classes_per_shard;
     uint64_t seed;
@@ -23,6 +23,6 @@ typedef struct {
 } partition;
 
 /* Fails with ERROR_INPUT and one line that says which config key to change. */
-partition *partition_new(const image_data *data, const partition_spec *spec, GError **error);
+partition *partition_new(const labelled_data *data, const partition_spec *spec, GError **error);
 void partition_free(partition *shards);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(partition, partition_free)

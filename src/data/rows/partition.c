@@ -1,5 +1,5 @@
 /* Each kind of partition only says which shard owns each row. */
-#include "data/images/partition.h"
+#include "data/rows/partition.h"
 
 #include <math.h>
 
@@ -7,6 +7,7 @@
 #include "base/rng.h"
 #include "base/stable_math.h"
 #include "base/text.h"
+#include "data/rows/fixed_shuffle.h"
 
 enum { DIRICHLET_MIN_ROWS = 10, DIRICHLET_MAX_TRIES = 100 };
 
@@ -175,7 +176,7 @@ static gboolean deal_pathological(const partition *classes, size_t n_rows, const
     return TRUE;
 }
 
-static gboolean deal(const image_data *data, const partition_spec *spec, uint32_t *owners, GError **error)
+static gboolean deal(const labelled_data *data, const partition_spec *spec, uint32_t *owners, GError **error)
 {
     const size_t n_rows = data->train.n_rows;
     if (spec->n_shards < 1 || spec->n_shards > n_rows)
@@ -191,8 +192,20 @@ static gboolean deal(const image_data *data, const partition_spec *spec, uint32_
                                              : deal_pathological(classes, n_rows, spec, owners, error);
 }
 
-partition *partition_new(const image_data *data, const partition_spec *spec, GError **error)
+/* A site keeps its rows in the order of the user's file. */
+static partition *group_by_site(const labelled_data *data)
 {
+    partition *shards = group_by(data->sites, data->train.n_rows, data->n_sites);
+    g_autofree uint32_t *places = fixed_shuffle_places(data->train.n_rows);
+    for (size_t i = 0; i < data->train.n_rows; i++)
+        shards->rows[i] = places[shards->rows[i]];
+    return shards;
+}
+
+partition *partition_new(const labelled_data *data, const partition_spec *spec, GError **error)
+{
+    if (spec->kind == PARTITION_NATURAL)
+        return group_by_site(data);
     g_autofree uint32_t *owners = g_new(uint32_t, data->train.n_rows);
     for (size_t row = 0; row < data->train.n_rows; row++)
         owners[row] = UINT32_MAX; /* Rows of a class that no shard draws stay unowned. */

@@ -1,4 +1,4 @@
-#include "data/images/fixed_shuffle.h"
+#include "data/rows/fixed_shuffle.h"
 
 #include <glib.h>
 
