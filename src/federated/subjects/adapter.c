@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "exec/worker_pool.h"
+#include "federated/simulator/row_block.h"
 #include "federated/subjects/adapter_calls.h"
 
 gboolean framework_adapter_start(test_subject *self, G_GNUC_UNUSED GError **error)
@@ -34,11 +35,11 @@ static GString *train_request(const federation *run, unsigned n_threads)
          each++)
         json_object_set_new(tensors, each->name, json_integer((json_int_t)each->size));
     g_autoptr(json_t) keys = run_spec_to_json(spec);
-    json_object_update_new(
-        keys, json_pack("{so,so,si,si,sI,sb,sb,si}", "clients", clients, "tensors", tensors, "channels",
-                        spec->data->channels, "classes", spec->data->classes, "client_batch_size",
-                        (json_int_t)spec->batch_size, "needs_all", federation_needs_all(run), "tests_chance",
-                        run->request->tests_chance, "jobs", n_threads));
+    json_object_update_new(keys, json_pack("{so,so,sI,sb,sb,si}", "clients", clients, "tensors", tensors,
+                                           "client_batch_size", (json_int_t)spec->batch_size, "needs_all",
+                                           federation_needs_all(run), "tests_chance",
+                                           run->request->tests_chance, "jobs", n_threads));
+    json_object_set_new(keys, "rows", row_block_describe(spec->data));
     g_autofree char *text = json_to_text(keys);
     GString *request = protocol_message_new("train", NULL);
     protocol_add_block(request, text, strlen(text));

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "federated/simulator/row_block.h"
+
 /* The blocks of a call. */
 enum { NUMBERS, WEIGHTS };
 
@@ -50,26 +52,11 @@ static void append_weights(GString *answer, const federation *run, const float *
     g_string_append_len(answer, (const char *)weights, (gssize)weight_bytes(run));
 }
 
-static void append_rows(GString *answer, const federation *run, const nn_sample *samples, size_t n)
-{
-    const nn_sample *end = samples + n;
-    for (const nn_sample *each = samples; each != end; each++)
-        append_number(answer, each->label);
-    for (const nn_sample *each = samples; each != end; each++)
-        append_number(answer, each->patch ? each->patch->size : 0);
-    for (const nn_sample *each = samples; each != end; each++)
-        g_string_append_len(answer, (const char *)&(float){ each->patch ? each->patch->value : 0 },
-                            sizeof(float));
-    for (const nn_sample *each = samples; each != end; each++)
-        g_string_append_len(answer, (const char *)each->pixels,
-                            (gssize)run->spec->data->channels * NN_PIXELS);
-}
-
 static void append_epoch(GString *answer, const federation *run, const client *holder, unsigned epoch)
 {
     g_autofree nn_sample *samples = g_new(nn_sample, holder->n_rows);
     federation_epoch(run, holder, epoch, samples);
-    append_rows(answer, run, samples, holder->n_rows);
+    row_block_append(answer, run->spec->data, samples, holder->n_rows);
 }
 
 static void score_in_adapter(void *data, const nn_sample *samples, size_t n, uint32_t *predictions,
@@ -83,7 +70,7 @@ static void score_in_adapter(void *data, const nn_sample *samples, size_t n, uin
         return;
     g_autoptr(GString) rows = g_string_new(NULL);
     g_autoptr(GString) message = g_string_new(NULL);
-    append_rows(rows, calls->run, samples, n);
+    row_block_append(rows, calls->run->spec->data, samples, n);
     protocol_set_answer(message, rows->str, rows->len);
     const protocol_reply *call = adapter_calls_ask(calls, message, error);
     if (!call)

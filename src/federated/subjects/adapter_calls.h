@@ -2,13 +2,15 @@
  * numbers and a model's weights. Both are 32 bits wide. A client is named by its index in spec->clients.
  *
  *   call                     answer
- *   model TENSORS WEIGHTS    nothing. It is the first call if, and only if, the model is not built in. In
- * place of numbers it has [[name, size], ...] as JSON global_weights           the global weights epoch
- * CLIENT EPOCH       labels, patch sizes, patch values and pixels, in the order of the batches upload CLIENT
- * WEIGHTS    the weights, after the attacks and defenses that act on that client all_uploads client, rows and
- * weights of each upload that is left after the attacks and defenses that need all uploads together end_round
- * WEIGHTS        nothing; the weights become the global model. It is an error if no client uploaded in this
- * round
+ *   model TENSORS WEIGHTS    nothing. The first call, if and only if the model is not built in. In place
+ *                            of numbers it has [[name, size], ...] as JSON
+ *   global_weights           the global weights
+ *   epoch CLIENT EPOCH       labels or targets, patch sizes, patch values and x, in the order of the batches
+ *   upload CLIENT WEIGHTS    the weights, after the attacks and defenses that act on that client
+ *   all_uploads              client, rows and weights of each upload that is left after the attacks and
+ *                            defenses that need all uploads together
+ *   end_round WEIGHTS        nothing; the weights become the global model. It is an error if no client
+ *                            uploaded in this round
  *
  * The adapter evaluates a model that is not built in. So the answer to end_round may be rows, as for an
  * epoch. The adapter then calls `scores`, with each row's predicted class and loss as the two blocks, and

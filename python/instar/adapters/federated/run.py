@@ -69,7 +69,7 @@ class Run:
         return np.frombuffer(self.call("global_weights"), np.float32).copy()
 
     def epochs(self, client: int) -> Iterator[bytes]:
-        """The client's rows for each epoch of this round, as pytorch/rows.py reads them."""
+        """The client's rows for each epoch of this round, as rows.py reads them."""
         return (bytes(self.call("epoch", client, epoch)) for epoch in range(self.settings["client_epochs"]))
 
     def tamper(self, trained: Iterable[tuple[int, np.ndarray]]) -> Iterator[Upload]:

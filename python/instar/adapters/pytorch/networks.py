@@ -39,6 +39,11 @@ def seeded(seed: int) -> Iterator[None]:
         torch.set_rng_state(states[2])
 
 
+def input_type(rows: dict[str, Any]) -> type:
+    """Layers compute with float32, and an embedding takes its ids as int64."""
+    return np.int64 if rows["form"] != "images" and np.dtype(rows["dtype"]).kind in "iu" else np.float32
+
+
 def find_users_maker(name: str, folder: str) -> Any:
     path, _, member = name.rpartition(":")
     file = os.path.join(folder, os.path.expanduser(path))
@@ -63,16 +68,17 @@ def find_maker(name: str, folder: str) -> Any:
 
 
 def call_maker(settings: dict[str, Any]) -> nn.Module:
-    shape = (settings["channels"], 32, 32)
+    rows = settings["rows"]
+    shape = tuple(rows["shape"])
     maker = find_maker(settings["model_name"], settings["folder"])
     seed_generators(settings["seed"])  # Again, since a package may draw when it is first imported.
-    network = maker(shape, settings["classes"])
+    network = maker(shape, rows["outputs"])
     if not isinstance(network, nn.Module):
         raise Mistake(f"it must return a torch.nn.Module, and gave {type(network).__name__}")
     network.float()
     if any(map(nn.parameter.is_lazy, network.state_dict(keep_vars=True).values())):
         with torch.no_grad():
-            network.eval()(torch.zeros(2, *shape))
+            network.eval()(torch.from_numpy(np.zeros((2, *shape), input_type(rows))))
     if not any(each.requires_grad for each in network.parameters()):
         raise Mistake("it has no parameter to train; keep layers in an nn.ModuleList, not in a list")
     return network
@@ -81,7 +87,9 @@ def call_maker(settings: dict[str, Any]) -> nn.Module:
 def make_network(settings: dict[str, Any]) -> nn.Module:
     """A new one each time, with the same initial weights, so that no client sees what another left in it."""
     if settings["tensors"]:
-        return models.build(settings["model_name"], settings["channels"], settings["classes"])
+        return models.build(
+            settings["model_name"], tuple(settings["rows"]["shape"]), settings["rows"]["outputs"]
+        )
     folder = os.getcwd()  # A framework's processes run in folders of their own.
     os.chdir(settings["folder"])
     try:

@@ -12,8 +12,14 @@ import torch
 from torch import nn
 from torch.nn.functional import cross_entropy
 
-from instar.adapters.pytorch.networks import federated_tensors, make_network, seed_generators, seeded
-from instar.adapters.pytorch.rows import read_rows
+from instar.adapters.federated.rows import read_epoch
+from instar.adapters.pytorch.networks import (
+    federated_tensors,
+    input_type,
+    make_network,
+    seed_generators,
+    seeded,
+)
 from instar.worker.failures import Mistake, summary
 
 os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # Deterministic products on a GPU need it.
@@ -29,6 +35,17 @@ def find_device(name: str) -> torch.device:
     except Exception as error:  # Each kind of device has its own.
         raise Mistake(f"device '{name}' cannot be used; try cpu. PyTorch raised {summary(error)}") from None
     return device
+
+
+def read_tensors(block: bytes, rows: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
+    x, y = read_epoch(block, rows)
+    return torch.from_numpy(x.astype(input_type(rows), copy=False)), torch.from_numpy(y)
+
+
+def row_losses(outputs: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+    if truth.is_floating_point():
+        return (outputs[:, 0] - truth).square()
+    return cross_entropy(outputs, truth, reduction="none")
 
 
 def flatten(tensors: Iterable[torch.Tensor]) -> torch.Tensor:
@@ -73,7 +90,7 @@ class Learner:
 
     def batches(self, blocks: Iterable[bytes], size: int) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
         for block in blocks:
-            inputs, labels = read_rows(block, self.settings)
+            inputs, labels = read_tensors(block, self.settings["rows"])
             for batch, truth in zip(inputs.split(size), labels.split(size)):
                 yield batch.to(self.device), truth.to(self.device)
 
@@ -81,14 +98,15 @@ class Learner:
         with allowing_one_row(self.model) if len(batch) == 1 else contextlib.nullcontext():
             answer = self.model(batch)
         logits = answer[0] if isinstance(answer, tuple) else getattr(answer, "logits", answer)
-        wanted = (len(batch), self.settings["classes"])
+        wanted = (len(batch), self.settings["rows"]["outputs"])
         found = tuple(logits.shape) if isinstance(logits, torch.Tensor) else type(logits).__name__
-        if found != wanted:
+        is_one_number = wanted[1] == 1 and found == wanted[:1]
+        if found != wanted and not is_one_number:
             raise Mistake(
                 f"model '{self.settings['model_name']}' must give a tensor of the shape {wanted} for a batch "
                 f"of {tuple(batch.shape)}, and gave {found}"
             )
-        return torch.as_tensor(logits)
+        return torch.reshape(logits, wanted)
 
     def train(self, epochs: Iterable[bytes], seed: int, proximal_mu: float = 0) -> tuple[np.ndarray, float]:
         """The new weights, and the batches' mean loss. `proximal_mu` is FedProx's pull towards the start."""
@@ -100,7 +118,7 @@ class Learner:
         losses = []
         for batch, truth in self.batches(epochs, self.settings["client_batch_size"]):
             optimizer.zero_grad()
-            loss = cross_entropy(self.outputs(batch), truth)
+            loss = row_losses(self.outputs(batch), truth).mean()
             losses.append(loss.detach())
             if proximal_mu:
                 loss = loss + proximal_mu / 2 * (flatten(self.model.parameters()) - start).square().sum()
@@ -118,11 +136,11 @@ class Learner:
             for batch, truth in self.batches([block], self.settings["server_batch_size"]):
                 logits = self.outputs(batch)
                 predictions.append(logits.argmax(1))
-                losses.append(cross_entropy(logits, truth, reduction="none"))
+                losses.append(row_losses(logits, truth))
         return torch.cat(predictions).cpu().numpy(), torch.cat(losses).float().cpu().numpy()
 
     def evaluate(self, block: bytes) -> tuple[float, float]:
-        """The mean loss and the accuracy."""
+        """The mean loss and the accuracy, which is 0 for a numeric target."""
         predictions, losses = self.score(block)
-        labels = read_rows(block, self.settings)[1].numpy()
+        labels = read_epoch(block, self.settings["rows"])[1]
         return float(losses.mean(dtype=np.float64)), float(np.mean(predictions == labels))
