@@ -53,10 +53,10 @@ def find_member(module: ModuleType, name: str, where: str) -> Any:
     return getattr(module, name)
 
 
-def check_params(target: Any, name: str, params: dict[str, Any]) -> None:
+def check_params(target: Any, name: str, params: dict[str, Any], n_positional: int = 0) -> None:
     signature = inspect.signature(target)
     try:
-        signature.bind(**params)
+        signature.bind(*[None] * n_positional, **params)
     except TypeError as error:
         unknown = [key for key in params if key not in signature.parameters]
         near = difflib.get_close_matches(unknown[0], signature.parameters, n=1) if unknown else []
