@@ -33,7 +33,7 @@ scenario *scenario_new(const config *file, const suite_options *options);
 /* One for runs that are made while the suite runs, by one thread. It keeps `setup` alive. */
 scenario *scenario_derive(scenario *setup);
 
-/* Checks every key but those under `testing`, and every value of every list. Loads no data. */
+/* Checks every key but those under `testing`, and every value of every list. Loads data only to count sites. */
 scenario *scenario_read(const config *file, const suite_options *options, GError **error);
 void scenario_free(scenario *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scenario, scenario_free)
@@ -44,6 +44,9 @@ const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString
 
 /* Sets the report's `setup` from such settings. */
 void scenario_describe_setup(const config_node *settings, findings *found);
+
+/* Says which models train in PyTorch though the config did not ask for that. */
+void scenario_note_moves(const scenario *setup, findings *found);
 
 /* Each cell of the grid crossed with the entries, which vary fastest. The scenario owns the array. */
 grid_run *scenario_cells(scenario *setup, size_t *n_runs, GError **error);

@@ -2,6 +2,7 @@
 
 #include "federated/app/relation.h"
 #include "federated/cases/run_design.h"
+#include "federated/config/dataset.h"
 #include "federated/config/diff_settings.h"
 #include "federated/subjects/framework.h"
 #include "federated/suite.h"
@@ -31,14 +32,6 @@ static json_t *plugin_schema(plugin_kind kind)
     return entry;
 }
 
-static json_t *dataset_schema(void)
-{
-    json_t *files = schema_map(NULL);
-    for (const char *const *part = NAMES("x", "y", "test_x", "test_y"); *part; part++)
-        schema_set(files, *part, schema_text());
-    return schema_either(schema_choice(image_dataset_name), files);
-}
-
 static json_t *run_schema(void)
 {
     json_t *run = schema_map(run_keys);
@@ -58,6 +51,7 @@ static json_t *run_schema(void)
         json_object_del(one, "default");
         schema_set(run, run_keys[key].name, schema_either(one, schema_list(json_incref(one))));
     }
+    schema_set(run, "model", json_copy(json_object_get(json_object_get(run, "properties"), "model_name")));
     return run;
 }
 

@@ -4,6 +4,7 @@
 #include "config/params.h"
 #include "data/images/image_data.h"
 #include "engine/subject.h"
+#include "federated/config/model_source.h"
 #include "nn/nn.h"
 
 /* A NULL-terminated list of texts. */
@@ -34,9 +35,12 @@ typedef enum {
     KEY_CLASSES_PER_PARTITION,
     KEY_OPTIMIZER,
     KEY_PARTITION_SEED,
+    KEY_CLIENTS_PER_ROUND,
     KEY_SEED,
     KEY_LAST_OF_GRID = KEY_SEED,
+    KEY_MODEL_ALIAS, /* Settings hold it as KEY_MODEL. */
     KEY_PARTITIONS,
+    KEY_PARTITION_BY,
     KEY_TEST_ROWS,
     KEY_LOSS,
     KEY_SERVER_BATCH_SIZE,
@@ -58,6 +62,9 @@ typedef enum {
 
 extern const param_spec run_keys[N_KEYS + 1];
 
+/* The key that a config means by this name, or -1. */
+int run_key_find(const char *name);
+
 /* Whether the key bears on which rows there are, who holds them, or for how many rounds. */
 gboolean run_key_shapes_data(run_key key);
 
@@ -70,7 +77,7 @@ typedef struct {
 /* Clients that are given row by row, as those of a shrunk or a saved case are. One block, to free with
  * g_free. */
 typedef struct {
-    const image_data *data;
+    const labelled_data *data;
     size_t n_clients, n_rows;
     uint32_t *rows; /* Each client's in turn. */
     uint64_t digest;
@@ -78,7 +85,7 @@ typedef struct {
 } client_choice;
 
 /* It has no clients yet, and room for this many. */
-client_choice *client_choice_new(const image_data *data, size_t n_clients, size_t n_rows);
+client_choice *client_choice_new(const labelled_data *data, size_t n_clients, size_t n_rows);
 void client_choice_add(client_choice *chosen, unsigned id, const uint32_t *rows, size_t n_rows);
 
 /* Changes to who holds which rows. No config key names them; relations do. */
@@ -94,6 +101,8 @@ typedef struct {
     scenario *origin;            /* Which owns it, or NULL. */
     param_value keys[N_KEYS];
     const framework_def *framework;
+    model_source model_source; /* MODEL_BUILT_IN too for a subject that has its own. */
+    gboolean moved_to_pytorch; /* It was meant for the simulator, which lacks its model. */
     client_layout layout;
     size_t n_clients;
     unsigned n_rounds;
@@ -102,13 +111,13 @@ typedef struct {
     gboolean per_client, detection; /* The metrics of that name are asked for. */
 
     /* The rest is set by data_store_bind. */
-    const image_data *data;
+    const labelled_data *data;
     client *clients;        /* In the order to use. */
     uint32_t *pooled_rows;  /* Behind regrouped clients. */
     size_t n_training_rows; /* Of all the clients. */
     size_t n_test_rows;
     size_t batch_size;
-    nn_model model; /* Unless the subject has its own. */
+    nn_model model; /* Only for a built-in one, and unless the subject has its own. */
 } run_spec;
 
 /* `settings` maps each key to one value, and must outlive the spec. */
