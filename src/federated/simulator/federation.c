@@ -191,9 +191,9 @@ rng federation_stream(const federation *run, const plugin *user, uint64_t plugin
     /* Two plugins of one kind must not draw the same noise; other plugins must not shift it. */
     uint64_t twins_before = 0;
     for (const plugin *other = run->spec->plugins; other != user; other++)
-        twins_before += other->def == user->def && g_str_equal(other->name, user->name);
+        twins_before += other->def == user->def;
     rng seeds = rng_stream(run->spec->keys[KEY_SEED].integer, "plugin", plugin_seed, twins_before);
-    return rng_stream(rng_next(&seeds), user->name, run->round, client_id);
+    return rng_stream(rng_next(&seeds), user->def->name, run->round, client_id);
 }
 
 void *federation_notebook(federation *run, const plugin *user, size_t size)

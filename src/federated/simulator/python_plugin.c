@@ -38,26 +38,23 @@ worker_pool *python_plugin_workers_new(const test_subject *framework)
 
 static json_int_t seed_for(const plugin *self, const federation *run, unsigned client_id)
 {
-    rng stream = federation_stream(run, self, 0, client_id);
+    rng stream = federation_stream(run, self, self->kind, client_id);
     return (json_int_t)(rng_next(&stream) >> 1);
 }
 
 static GString *edit_request(const plugin *self, const federation *run, const upload *all, size_t count)
 {
-    json_t *clients = json_array(), *tensors = json_array();
+    json_t *clients = json_array();
     for (const upload *sent = all; sent != all + count; sent++)
         json_array_append_new(
             clients, json_pack("{si,sI,sb,sI}", "id", sent->id, "rows", (json_int_t)sent->n_rows, "is_target",
                                plugin_targets(self, sent->id), "seed", seed_for(self, run, sent->id)));
-    for (size_t i = 0; i < run->spec->model.n_tensors; i++)
-        json_array_append_new(tensors, json_pack("[sI]", run->spec->model.tensors[i].name,
-                                                 (json_int_t)run->spec->model.tensors[i].size));
     g_autoptr(json_t) facts = plugin_to_json(self, TRUE);
-    json_object_update_new(facts,
-                           json_pack("{ss,sI,sb,si,sI,so,so}", "kind", plugin_kinds[self->kind].name, "slot",
-                                     (json_int_t)(self - run->spec->plugins), "is_new_run",
-                                     !run->plugin_worker, "round", run->round, "seed",
-                                     seed_for(self, run, G_MAXUINT), "clients", clients, "tensors", tensors));
+    json_object_update_new(facts, json_pack("{ss,sI,sb,si,sI,so,sO}", "kind", plugin_kinds[self->kind].name,
+                                            "slot", (json_int_t)(self - run->spec->plugins), "is_new_run",
+                                            !run->plugin_worker, "round", run->round, "seed",
+                                            seed_for(self, run, G_MAXUINT), "clients", clients, "tensors",
+                                            run->tensors));
     g_autofree char *text = json_to_text(facts);
     GString *request = protocol_message_new("edit", NULL);
     protocol_add_block(request, text, strlen(text));

@@ -12,7 +12,6 @@ import numpy as np
 from instar.adapters.plugin.function import Function
 from instar.adapters.user_code import find_member, import_file
 from instar.worker.channel import Channel
-from instar.worker.failures import Failure, Mistake, print_traceback, summary
 from instar.worker.protocol import Message
 
 
@@ -53,13 +52,7 @@ class PluginAdapter:
     def load(self, facts: dict[str, Any]) -> Function:
         path, _, member = facts["python"].rpartition(":")
         if path not in self.modules:
-            try:
-                self.modules[path] = import_file(path)
-            except (Mistake, ModuleNotFoundError):
-                raise
-            except Exception as error:
-                print_traceback(error)
-                raise Failure(f"raised {summary(error)} while {path} was loaded") from None
+            self.modules[path] = import_file(path)
         found = find_member(self.modules[path], member, path)
         return Function(found, facts["python"], facts["kind"], facts["params"])
 

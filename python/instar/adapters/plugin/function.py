@@ -9,7 +9,7 @@ import numpy as np
 
 from instar.adapters.seeding import seed_generators
 from instar.adapters.user_code import check_params
-from instar.worker.failures import Failure, Mistake, print_traceback, summary
+from instar.worker.failures import Failure, Mistake
 
 FOR_ALL = ("rng", "round", "weights", "layers", "state")
 
@@ -18,7 +18,7 @@ class Function:
     def __init__(self, function: Any, name: str, kind: str, params: dict[str, Any]) -> None:
         if isinstance(function, type) or not callable(function):
             raise Mistake(f"{name} must be a function; its argument `state` keeps values between rounds")
-        self.function, self.name, self.params = function, name, params
+        self.function, self.params = function, params
         self.state: dict[Any, Any] = {}
         signature = inspect.signature(function)
         first, *others = list(signature.parameters.values()) or [None]
@@ -48,14 +48,7 @@ class Function:
         """The result must have one of `shapes`."""
         offered.update(rng=np.random.default_rng(seed), state=self.state)
         seed_generators(seed)
-        where = f"in {self.name}, round {offered['round']}"
-        try:
-            result = self.function(updates, **{key: offered[key] for key in self.wanted}, **self.params)
-        except ModuleNotFoundError:
-            raise
-        except Exception as error:
-            print_traceback(error)
-            raise Failure(f"raised {summary(error)} ({where})") from None
+        result = self.function(updates, **{key: offered[key] for key in self.wanted}, **self.params)
         wanted = " or ".join(map(str, shapes))
         try:
             array = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result)
@@ -63,7 +56,7 @@ class Function:
             array = np.array(None)
         if array.dtype.kind not in "iuf":
             found = "None" if result is None else f"a {type(result).__name__} of other things"
-            raise Failure(f"returned {found}, not real numbers of shape {wanted} ({where})")
+            raise Failure(f"returned {found}, not real numbers of shape {wanted}")
         if array.shape not in shapes:
-            raise Failure(f"returned an array of shape {array.shape}, not {wanted} ({where})")
+            raise Failure(f"returned an array of shape {array.shape}, not {wanted}")
         return array.astype(np.float64)
