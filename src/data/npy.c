@@ -29,7 +29,10 @@ number_text npy_type_text(const npy_array *array)
 {
     number_text type;
     const gboolean has_order = array->item_size > 1 && array->kind != 'S';
-    g_snprintf(type.text, sizeof type.text, "%c%c%zu", !has_order ? '|' : array->big_endian ? '>' : '<',
+    g_snprintf(type.text, sizeof type.text, "%c%c%zu",
+               !has_order          ? '|'
+               : array->big_endian ? '>'
+                                   : '<',
                array->kind, array->item_size / (array->kind == 'U' ? 4 : 1));
     return type;
 }
@@ -55,8 +58,8 @@ npy_array npy_row_type(const npy_array *array)
 static npy_array stack_type(const npy_array *row_type, size_t n_rows)
 {
     g_assert(row_type->n_dims < NPY_MAX_DIMS);
-    npy_array array = { row_type->kind, row_type->big_endian, row_type->item_size, row_type->n_dims + 1,
-                        { n_rows }, .n_items = n_rows * row_type->n_items };
+    npy_array array = { row_type->kind,       row_type->big_endian, row_type->item_size,
+                        row_type->n_dims + 1, { n_rows },           .n_items = n_rows * row_type->n_items };
     memcpy(array.shape + 1, row_type->shape, row_type->n_dims * sizeof *array.shape);
     return array;
 }
@@ -174,13 +177,16 @@ static char *header_value(const char *header, const char *key, const char *patte
     return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static gboolean parse_type(const char *header, gboolean takes_any, npy_array *out, const char *name, GError **error)
+static gboolean parse_type(const char *header, gboolean takes_any, npy_array *out, const char *name,
+                           GError **error)
 {
     g_autofree char *type = header_value(header, "descr", "['\"]([<>|](?:b1|[iu][1248]|f[248]))['\"]");
     if (!type && takes_any)
         type = header_value(header, "descr", "['\"]([<>|](?:c8|c16|[SU][1-9][0-9]{0,6}))['\"]");
     if (type) {
-        *out = (npy_array){ .big_endian = type[0] == '>', .kind = type[1], .item_size = g_ascii_strtoull(type + 2, NULL, 10) * (type[1] == 'U' ? 4 : 1) };
+        *out = (npy_array){ .big_endian = type[0] == '>',
+                            .kind = type[1],
+                            .item_size = g_ascii_strtoull(type + 2, NULL, 10) * (type[1] == 'U' ? 4 : 1) };
         return TRUE;
     }
     g_autofree char *letter = header_value(header, "descr", "(?:['\"][<>|])?(.)");
@@ -189,7 +195,8 @@ static gboolean parse_type(const char *header, gboolean takes_any, npy_array *ou
                        : *letter == '['        ? "records with named fields"
                        : strchr("SU", *letter) ? "text"
                                                : "items of an unusual type";
-    return FAIL(error, ERROR_INPUT, "%s: holds %s; save an array of plain integers or floats%s", name, what, takes_any ? ", or of texts as astype(str) gives them" : "");
+    return FAIL(error, ERROR_INPUT, "%s: holds %s; save an array of plain integers or floats%s", name, what,
+                takes_any ? ", or of texts as astype(str) gives them" : "");
 }
 
 static gboolean parse_shape(const char *lengths, npy_array *out, const char *name, GError **error)
@@ -279,7 +286,8 @@ static gboolean write_items(const char *path, const npy_array *header, const voi
     return files_write_atomically(path, file->str, file->len, error);
 }
 
-gboolean npy_write_rows(const char *path, const npy_array *row_type, const void *rows, size_t n_rows, GError **error)
+gboolean npy_write_rows(const char *path, const npy_array *row_type, const void *rows, size_t n_rows,
+                        GError **error)
 {
     const npy_array header = stack_type(row_type, n_rows);
     return write_items(path, &header, rows, error);

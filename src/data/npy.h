@@ -11,7 +11,7 @@ enum { NPY_MAX_DIMS = 8 };
 
 typedef struct {
     char kind; /* NumPy's letter: 'b' boolean, 'i' signed, 'u' unsigned or 'f' floating. Only npy_parse_any
- * gives others: 'c' complex, 'S' bytes and 'U' text. */
+                * gives others: 'c' complex, 'S' bytes and 'U' text. */
     gboolean big_endian;
     size_t item_size; /* In bytes. */
     size_t n_dims;
@@ -51,7 +51,8 @@ number_text npy_type_text(const npy_array *array);
 /* As NumPy prints it: "(60000, 28, 28)". */
 char *npy_shape_text(const npy_array *array);
 
-gboolean npy_write_rows(const char *path, const npy_array *row_type, const void *rows, size_t n_rows, GError **error);
+gboolean npy_write_rows(const char *path, const npy_array *row_type, const void *rows, size_t n_rows,
+                        GError **error);
 gboolean npy_write_float32(const char *path, const float *items, const size_t *shape, size_t n_dims,
                            GError **error);
 gboolean npy_write_uint8(const char *path, const uint8_t *items, const size_t *shape, size_t n_dims,
@@ -63,7 +64,8 @@ gboolean npy_write_int64(const char *path, const int64_t *items, const size_t *s
 
 gboolean npy_has_magic(GBytes *file);
 npy_array *npy_parse(GBytes *file, const char *name, GError **error);
-npy_array *npy_parse_any(GBytes *file, const char *name, GError **error); /* Also texts and complex numbers. */
+npy_array *npy_parse_any(GBytes *file, const char *name,
+                         GError **error); /* Also texts and complex numbers. */
 
 /* The array whose type and shape are `header`'s, and whose items are exactly the file's bytes from `offset`.
  */

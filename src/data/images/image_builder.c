@@ -1,8 +1,8 @@
 #include "data/images/image_builder.h"
 
 #include "base/error.h"
-#include "data/rows/fixed_shuffle.h"
 #include "data/large_block.h"
+#include "data/rows/fixed_shuffle.h"
 
 enum { ROWS_PER_TASK = 1024 };
 

@@ -43,8 +43,7 @@ static gboolean count_classes(labelled_data *data, const image_files *files, GEr
     return TRUE;
 }
 
-static gboolean fill_set(const own_images *images, const char *x, const char *y, row_set *set,
-                         GError **error)
+static gboolean fill_set(const own_images *images, const char *x, const char *y, row_set *set, GError **error)
 {
     g_autofree uint32_t *labels = own_labels_read(y, images->array->shape[0], x, error);
     return labels && own_images_convert(images, labels, set, error);
@@ -63,7 +62,9 @@ labelled_data *image_data_read(const image_files *files, GError **error)
         return NULL;
     data->channels = train.shape.channels;
     if (train.array->n_dims == 2)
-        labelled_data_note(data, "%s: its rows of %zu values are read as images of %zux%zu, and resized to 32x32; if they are no images, add raw: true to the dataset",
+        labelled_data_note(data,
+                           "%s: its rows of %zu values are read as images of %zux%zu, and resized to 32x32; "
+                           "if they are no images, add raw: true to the dataset",
                            files->x, train.array->shape[1], train.shape.height, train.shape.width);
     return g_steal_pointer(&data);
 }

@@ -28,7 +28,8 @@ static const char *find_layout(own_images *images)
     } else if (array->n_dims == 3) {
         images->shape = (image_shape){ 1, length[1], length[2] };
     } else if (array->n_dims != 4) {
-        return "is not that of images; reshape it to (N, H, W), (N, C, H, W) or (N, H, W, C), or add raw: true to pass it on as it is";
+        return "is not that of images; reshape it to (N, H, W), (N, C, H, W) or (N, H, W, C), or add raw: "
+               "true to pass it on as it is";
     } else if (is_channel_count(length[1]) == is_channel_count(length[3])) {
         return is_channel_count(length[1]) ? "could have its channels first or last; use larger images"
                                            : "has neither 1 nor 3 channels; save grey or RGB images";

@@ -231,7 +231,8 @@ const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString
     const config_node *first = with_all_sites(setup, first_values(setup, settings), NULL);
     g_autofree char *tested = name_users_code(first);
     for (guint i = 1; i < setup->entries->len && !untested->len; i++) {
-        g_autofree char *code = name_users_code(with_all_sites(setup, first_values(setup, entry_settings(setup, i)), NULL));
+        g_autofree char *code =
+            name_users_code(with_all_sites(setup, first_values(setup, entry_settings(setup, i)), NULL));
         if (code && g_strcmp0(code, tested) != 0)
             g_string_append(untested, code);
     }

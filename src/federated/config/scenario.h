@@ -33,7 +33,8 @@ scenario *scenario_new(const config *file, const suite_options *options);
 /* One for runs that are made while the suite runs, by one thread. It keeps `setup` alive. */
 scenario *scenario_derive(scenario *setup);
 
-/* Checks every key but those under `testing`, and every value of every list. Loads data only to count sites. */
+/* Checks every key but those under `testing`, and every value of every list. Loads data only to count sites.
+ */
 scenario *scenario_read(const config *file, const suite_options *options, GError **error);
 void scenario_free(scenario *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scenario, scenario_free)

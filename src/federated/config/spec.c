@@ -26,14 +26,16 @@ static const char *loss_name(size_t index)
     }
 
 const param_spec run_keys[N_KEYS + 1] = {
-    [KEY_DATASET] = { "dataset", PARAM_NODE, "mnist", .summary = "A name, {table, label}, or {x, y, test_x, test_y} files." },
+    [KEY_DATASET] = { "dataset", PARAM_NODE, "mnist",
+                      .summary = "A name, {table, label}, or {x, y, test_x, test_y} files." },
     [KEY_DISTRIBUTION] = { "data_distribution", PARAM_CHOICE, "iid", .choices = distribution_name,
                            .summary = "iid, dirichlet, pathological or natural." },
     [KEY_MODEL] = { "model_name", PARAM_TEXT, "LeNet", .choices = nn_architecture_name,
                     .unsupported = NAMES("ResNet*", "VGG*", "MobileNet*", "EfficientNet*", "hf:*"),
                     .summary = "The network." },
     [KEY_CLIENTS] = { "num_clients", PARAM_INTEGER, "10", 1, 1e5, .summary = "Client i holds shard i." },
-    [KEY_ROUNDS] = { "num_rounds", PARAM_INTEGER, "10", 1, 1e5, .summary = "Each ends with a new global model." },
+    [KEY_ROUNDS] = { "num_rounds", PARAM_INTEGER, "10", 1, 1e5,
+                     .summary = "Each ends with a new global model." },
     [KEY_EPOCHS] = { "client_epochs", PARAM_INTEGER, "1", 1, 1e5, .summary = "Local passes a round." },
     [KEY_RATE] = { "client_lr", PARAM_REAL, "0.01", .summary = "The clients' learning rate." },
     [KEY_BATCH_SIZE] = { "client_batch_size", PARAM_INTEGER, "32", 1,
@@ -46,11 +48,13 @@ const param_spec run_keys[N_KEYS + 1] = {
                         .summary = "SGD or Adam; new for each client in each round." },
     [KEY_PARTITION_SEED] = { "partition_seed", PARAM_INTEGER, "42",
                              .summary = "For the skewed distributions." },
-    [KEY_CLIENTS_PER_ROUND] = { "clients_per_round", PARAM_INTEGER, NULL, 1, 1e5, .summary = "Drawn anew in each round; else all train." },
+    [KEY_CLIENTS_PER_ROUND] = { "clients_per_round", PARAM_INTEGER, NULL, 1, 1e5,
+                                .summary = "Drawn anew in each round; else all train." },
     [KEY_SEED] = { "seed", PARAM_INTEGER, "786", .summary = "For initial weights, batch order and noise." },
     [KEY_PARTITIONS] = { "dataset_partitions", PARAM_INTEGER, "100", 1, 1e6,
                          .summary = "Shards that the training set is cut into." },
-    [KEY_PARTITION_BY] = { "partition_by", PARAM_TEXT, .summary = "For natural: a column, or an .npy file of one id a row." },
+    [KEY_PARTITION_BY] = { "partition_by", PARAM_TEXT,
+                           .summary = "For natural: a column, or an .npy file of one id a row." },
     [KEY_TEST_ROWS] = { "max_test_data_size", PARAM_INTEGER, "2048", 1, .summary = "Test rows used." },
     [KEY_LOSS] = { "loss_fn", PARAM_TEXT, "CrossEntropyLoss", .choices = loss_name,
                    .summary = "The only one." },
@@ -83,7 +87,8 @@ gboolean run_key_shapes_data(run_key key)
 {
     return key == KEY_DATASET || key == KEY_DISTRIBUTION || key == KEY_CLIENTS || key == KEY_ROUNDS ||
            key == KEY_DIRICHLET_ALPHA || key == KEY_CLASSES_PER_PARTITION || key == KEY_PARTITION_SEED ||
-           key == KEY_PARTITIONS || key == KEY_PARTITION_BY || key == KEY_CLIENTS_PER_ROUND || key == KEY_TEST_ROWS;
+           key == KEY_PARTITIONS || key == KEY_PARTITION_BY || key == KEY_CLIENTS_PER_ROUND ||
+           key == KEY_TEST_ROWS;
 }
 
 gboolean run_spec_can(const run_spec *spec, unsigned capabilities)

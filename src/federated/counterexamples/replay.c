@@ -38,7 +38,7 @@ static void free_suite(suite *base)
     run_design_free(self->runs.planned);
     scenario_free(self->runs.setup);
     config_free(self->runs.file);
-    image_data_free(self->runs.data);
+    labelled_data_free(self->runs.data);
     g_free(self);
 }
 

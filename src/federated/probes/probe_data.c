@@ -135,7 +135,7 @@ probe_data *probe_data_new(const labelled_data *source, uint64_t seed)
         for (test_kind kind = 0; kind < N_TEST_KINDS; kind++)
             data->sets[is_planted][kind] =
                 (labelled_data){ source->channels, source->classes, rows_between(&out, 0, N_TRAINING_ROWS),
-                              tests[kind], .form = FORM_IMAGES };
+                                 tests[kind], .form = FORM_IMAGES };
     }
     return data;
 }

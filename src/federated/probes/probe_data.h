@@ -33,7 +33,8 @@ typedef enum {
 typedef struct {
     const labelled_data *source;
     uint64_t seed;
-    labelled_data sets[2][N_TEST_KINDS]; /* By whether the test rows are planted. All share the training rows. */
+    labelled_data sets[2]
+                      [N_TEST_KINDS]; /* By whether the test rows are planted. All share the training rows. */
     double chance;                    /* The accuracy of always naming one class. */
 } probe_data;
 

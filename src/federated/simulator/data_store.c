@@ -26,7 +26,8 @@ data_store *data_store_new(const char *folder, const suite_options *options)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .relabelled = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .notes = g_ptr_array_new(),
-        .data_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)labelled_data_free),
+        .data_sets =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)labelled_data_free),
         .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)partition_free),
     };
     return store;
@@ -214,11 +215,13 @@ static gboolean describe_model(run_spec *spec, GError **error)
     if (data->target == TARGET_OTHER)
         return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
                        "Instar trains on one number a row, or one of at most %d classes; for this y, use "
-                       "framework: python or command", DATA_MAX_CLASSES);
+                       "framework: python or command",
+                       DATA_MAX_CLASSES);
     if (data->x_row.kind != 'f' || data->x_row.item_size != sizeof(float))
-        return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
-                       "the model %s needs real numbers, but x has the type %s; use a model or a program of your own",
-                       name->text, npy_type_text(&data->x_row).text);
+        return FAIL_AT(
+            run_spec_where(spec, KEY_DATASET), error,
+            "the model %s needs real numbers, but x has the type %s; use a model or a program of your own",
+            name->text, npy_type_text(&data->x_row).text);
     if (!nn_architecture_takes_rows(name->integer))
         return FAIL_AT(run_spec_where(spec, KEY_MODEL), error,
                        "the model %s takes only images; for rows, use MLP or Linear", name->text);

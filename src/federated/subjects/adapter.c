@@ -26,7 +26,8 @@ void framework_adapter_stop(test_subject *self)
 /* For python/instar/adapters/federated/rows.py. */
 static json_t *describe_rows(const labelled_data *data)
 {
-    const npy_array image = { 'u', .item_size = 1, .n_dims = 3, .shape = { data->channels, NN_SIDE, NN_SIDE } };
+    const npy_array image = { 'u', .item_size = 1, .n_dims = 3,
+                              .shape = { data->channels, NN_SIDE, NN_SIDE } };
     const npy_array *x = data->form == FORM_IMAGES ? &image : &data->x_row;
     json_t *shape = json_array();
     for (size_t d = 0; d < x->n_dims; d++)

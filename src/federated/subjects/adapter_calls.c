@@ -36,8 +36,7 @@ static void append_epoch(GString *answer, const federation *run, const client *h
         g_string_append_len(answer, (const char *)&(float){ each->patch ? each->patch->value : 0 },
                             sizeof(float));
     for (const nn_sample *each = samples; each != end; each++)
-        g_string_append_len(answer, (const char *)each->pixels,
-                            (gssize)data_x_size(run->spec->data));
+        g_string_append_len(answer, (const char *)each->pixels, (gssize)data_x_size(run->spec->data));
 }
 
 static void edit_upload(adapter_calls *calls, size_t place, const char *weights, GString *answer)
