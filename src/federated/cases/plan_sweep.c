@@ -21,6 +21,15 @@ static gboolean choose_metric(run_design *planned, GError **error)
     return TRUE;
 }
 
+/* Noise spoils a reconstruction, and a stronger attack improves it. */
+static gboolean rises_with_strength(const char *metric, const federated_relation *def)
+{
+    return def->rule == RULE_NON_INCREASING &&
+           g_strv_contains(def->opposite_metric ? NAMES("reconstruction_psnr", "label_recovery")
+                                                : NAMES("reconstruction_mse"),
+                           metric);
+}
+
 static gboolean choose_rule(run_design *planned, GError **error)
 {
     const federated_relation *def = run_design_first_step(planned);
@@ -30,7 +39,8 @@ static gboolean choose_rule(run_design *planned, GError **error)
                        item_keys[ITEM_EXPECT].summary);
     planned->rule = expect->set ? (rule_kind)expect->integer : def->rule;
     if (!expect->set && rule_is_monotone(def->rule) &&
-        (g_str_equal(planned->metric, "loss") || g_strcmp0(planned->metric, def->opposite_metric) == 0)) {
+        (g_str_equal(planned->metric, "loss") || rises_with_strength(planned->metric, def) ||
+         g_strcmp0(planned->metric, def->opposite_metric) == 0)) {
         planned->rule = def->rule == RULE_NON_DECREASING ? RULE_NON_INCREASING : RULE_NON_DECREASING;
         g_string_append_printf(planned->remarks,
                                "%s moves against accuracy, so the rule is %s; 'expect' overrides it.\n",

@@ -243,7 +243,8 @@ static char *name_users_code(const config_node *settings)
         return NULL;
     g_autofree char *text = code ? node_to_text(code) : NULL;
     const gboolean has_model = spec->model_source == MODEL_USERS;
-    return with_python_plugins(has_model ? g_strjoin(", ", spec->keys[KEY_MODEL].text, text, NULL) : g_steal_pointer(&text), spec);
+    return with_python_plugins(
+        has_model ? g_strjoin(", ", spec->keys[KEY_MODEL].text, text, NULL) : g_steal_pointer(&text), spec);
 }
 
 const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested)
@@ -252,7 +253,8 @@ const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString
     const config_node *first = with_all_sites(setup, first_values(setup, settings), NULL);
     g_autofree char *tested = name_users_code(first);
     for (guint i = 1; i < setup->entries->len && !untested->len; i++) {
-        g_autofree char *code = name_users_code(with_all_sites(setup, first_values(setup, entry_settings(setup, i)), NULL));
+        g_autofree char *code =
+            name_users_code(with_all_sites(setup, first_values(setup, entry_settings(setup, i)), NULL));
         if (code && g_strcmp0(code, tested) != 0)
             g_string_append(untested, code);
     }

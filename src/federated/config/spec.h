@@ -131,12 +131,21 @@ gboolean run_spec_can(const run_spec *spec, unsigned capabilities);
 /* Where the key was written, or else the settings as a whole: the place for a message about it. */
 const config_node *run_spec_where(const run_spec *spec, run_key key);
 
+/* NULL if no client has the id. */
+const client *run_spec_find_client(const run_spec *spec, gint64 id);
+
 /* Every resolved key that bears on the run. */
 json_t *run_spec_to_json(const run_spec *spec);
 
 /* Equal for two specs exactly when they are the same run, or without `with_rounds`, one a prefix of the
  * other. */
 char *run_spec_identity(const run_spec *spec, gboolean with_rounds);
+
+/* A report's run_id. */
+typedef struct {
+    char text[11];
+} run_id;
+run_id run_spec_id(const run_spec *spec);
 
 /* Refuses a metric that such a run does not record, and puts *name into our spelling. A command's metrics are
  * its own. `where` is for the message. */

@@ -18,7 +18,7 @@ static const char *defense_name(size_t index)
 }
 
 const plugin_kind_def plugin_kinds[] = {
-    [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name, NAMES("dlg"),
+    [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name, NULL,
                         NAMES("name", PYTHON_PLUGIN, "params", "target_clients"), &attack_python },
     [PLUGIN_DEFENSE] = { "defense", KEY_DEFENSES, all_defenses, defense_name, NULL,
                          NAMES("name", PYTHON_PLUGIN, "params"), &defense_python },

@@ -44,7 +44,9 @@ class Run:
         self.round = 1
         self.settings["folder"] = CONFIG_FOLDER
         self.server_device: str = self.settings["device"]
-        self.shapes = built_in_shapes(self.settings["tensors"]) or self.start_model()
+        self.shapes = (
+            built_in_shapes(self.settings["tensors"]) if self.settings["is_built_in"] else self.start_model()
+        )
         self.n_weights = sum(map(math.prod, self.shapes.values()))
 
     def start_model(self) -> dict[str, tuple[int, ...]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 from types import ModuleType
@@ -64,6 +65,8 @@ class PluginAdapter:
         return Function(found, facts["python"], facts["kind"], facts["params"])
 
     def handle(self, request: Message) -> list[bytes]:
+        if request.name == "dlg":  # Only this needs PyTorch.
+            return list(importlib.import_module("instar.adapters.pytorch.dlg").answer(request.blocks))
         facts = json.loads(bytes(request.blocks[0]))
         if facts["is_new_run"]:  # The files are run again, so that their globals keep nothing of the last.
             self.modules, self.functions = {}, {}

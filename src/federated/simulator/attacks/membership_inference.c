@@ -7,17 +7,11 @@ static const param_spec params[] = {
     { 0 },
 };
 
-static const client *find_victim(const plugin *self, const run_spec *spec)
-{
-    for (const client *holder = spec->clients; holder != spec->clients + spec->n_clients; holder++)
-        if (holder->id == self->args[VICTIM].integer)
-            return holder;
-    return NULL;
-}
-
 static const char *idle(const plugin *self, const run_spec *spec)
 {
-    return find_victim(self, spec) ? NULL : "records nothing, as its target_client does not exist";
+    return run_spec_find_client(spec, self->args[VICTIM].integer)
+               ? NULL
+               : "records nothing, as its target_client does not exist";
 }
 
 /* The chance that a member's loss is below a stranger's, with ties counting half. */
@@ -34,7 +28,7 @@ static double area_under_curve(const float *members, size_t n_members, const flo
 static void observe(const plugin *self, federation *run)
 {
     const run_spec *spec = run->spec;
-    const client *victim = find_victim(self, spec);
+    const client *victim = run_spec_find_client(spec, self->args[VICTIM].integer);
     if (!victim)
         return;
     const size_t limit = self->args[MAX_SAMPLES].integer;

@@ -1,0 +1,103 @@
+"""Answers the request that src/federated/simulator/attacks/dlg.c describes."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import cross_entropy
+
+from instar.adapters.pytorch.networks import federated_tensors, seeded
+from instar.adapters.pytorch.pictures import draw_pairs
+from instar.adapters.pytorch.training import Learner, flatten, read_tensors
+from instar.adapters.user_code import CONFIG_FOLDER
+
+
+class Inversion:
+    def __init__(self, settings: dict[str, Any], weights: np.ndarray) -> None:
+        self.settings, self.weights = settings, weights
+        self.learner = Learner(settings, weights)
+        self.has_classes = settings["rows"]["target"] == "class"
+        # An attacker does not know the victim's dropout, but batch normalization is as in training.
+        self.learner.model.train()
+        normalizing = [
+            each for each in self.learner.model.modules() if hasattr(each, "running_mean") and each.training
+        ]
+        self.learner.model.eval()
+        for layer in normalizing:
+            layer.train()
+        self.tensors = list(federated_tensors(self.learner.model).values())
+        self.trained = [tensor for tensor in self.tensors if tensor.requires_grad]
+
+    def gradient(self, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        """`y` holds classes, their probabilities, or numbers."""
+        outputs = self.learner.outputs(x)
+        loss = cross_entropy(outputs, y) if self.has_classes else nn.functional.mse_loss(outputs[:, 0], y)
+        return flatten(torch.autograd.grad(loss, self.trained, create_graph=True, materialize_grads=True))
+
+    def gradient_behind(self, upload: np.ndarray) -> torch.Tensor:
+        """Exact after one step of SGD. Buffers have none."""
+        step = self.weights - upload.astype(np.float64) / self.settings["upload_factor"]
+        is_trained = np.concatenate([np.full(each.numel(), each.requires_grad) for each in self.tensors])
+        return (
+            torch.from_numpy(step[is_trained]).div(self.settings["client_lr"]).float().to(self.learner.device)
+        )
+
+    def search(self, target: torch.Tensor, shape: torch.Size) -> list[torch.Tensor]:
+        """The rows and targets that came nearest. Without a line search, L-BFGS can leave them again."""
+        y_shape = (shape[0], self.settings["rows"]["outputs"]) if self.has_classes else shape[:1]
+        x, y = (torch.randn(size).to(target.device).requires_grad_() for size in (shape, y_shape))
+        optimizer = torch.optim.LBFGS([x, y], lr=self.settings["lr"])
+        least, best = math.inf, [torch.full_like(x, math.nan), torch.full_like(y, math.nan)]
+
+        def measure() -> torch.Tensor:
+            nonlocal least, best
+            distance = (self.gradient(x, y.softmax(1) if self.has_classes else y) - target).square().sum()
+            x.grad, y.grad = torch.autograd.grad(distance, [x, y], materialize_grads=True)
+            if distance < least:
+                least, best = distance.item(), [x.detach().clone(), y.detach().clone()]
+            return distance.detach()
+
+        for _ in range(self.settings["iters"]):
+            before = x.detach().clone()
+            optimizer.step(measure)
+            if torch.equal(x, before) or not x.isfinite().all():
+                break
+        return best
+
+
+def pair_up(truth: np.ndarray, guess: np.ndarray) -> list[int]:
+    """The guess for each true row, nearest pairs first. A gradient says nothing of the rows' order."""
+    flat = guess.reshape(len(guess), -1)
+    gaps = np.array([np.square(flat - row.ravel()).sum(axis=1) for row in truth])
+    chosen: dict[int, int] = {}
+    free = set(range(len(guess)))
+    for row, other in zip(*np.divmod(np.argsort(gaps, axis=None, kind="stable"), len(guess))):
+        if row not in chosen and other in free:
+            chosen[row] = other
+            free.remove(other)
+    return [chosen[row] for row in range(len(truth))]
+
+
+def answer(blocks: list[memoryview]) -> list[bytes]:
+    settings = {**json.loads(bytes(blocks[0])), "folder": CONFIG_FOLDER}
+    weights, *uploads = (np.frombuffer(block, np.float32) for block in blocks[2:])
+    inversion = Inversion(settings, weights)
+    x, y = (each.to(inversion.learner.device) for each in read_tensors(bytes(blocks[1]), settings["rows"]))
+    # The faster kinds of attention have no second derivative.
+    with seeded(settings["guess_seed"]), sdpa_kernel(SDPBackend.MATH):
+        target = inversion.gradient_behind(uploads[0]) if uploads else inversion.gradient(x, y).detach()
+        guess, scores = (each.cpu().numpy() for each in inversion.search(target, x.shape))
+    truth = x.cpu().numpy().astype(np.float64)
+    order = pair_up(truth, guess)
+    error = np.square(guess[order] - truth).mean()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        psnr = 10 * np.log10(np.ptp(truth) ** 2 / error)
+    has_labels = inversion.has_classes and np.isfinite(scores).all()
+    recovered = np.mean(scores[order].argmax(1) == y.cpu().numpy()) if has_labels else math.nan
+    return [np.array([error, psnr, recovered], np.float64).tobytes(), draw_pairs(truth, guess[order])]
