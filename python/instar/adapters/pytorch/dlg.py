@@ -17,6 +17,8 @@ from instar.adapters.pytorch.pictures import draw_pairs
 from instar.adapters.pytorch.training import Learner, flatten, read_tensors
 from instar.adapters.user_code import CONFIG_FOLDER
 
+PATIENCE = 10  # Calls of L-BFGS without a gain of 0.1%, after which the search ends.
+
 
 class Inversion:
     def __init__(self, settings: dict[str, Any], weights: np.ndarray) -> None:
@@ -48,25 +50,37 @@ class Inversion:
             torch.from_numpy(step[is_trained]).div(self.settings["client_lr"]).float().to(self.learner.device)
         )
 
+    def emphasis(self, target: torch.Tensor) -> torch.Tensor:
+        """Makes each tensor count alike. The first layers say most about the input, but their gradients can
+        be so small that a plain sum of squares never feels them. One that is only rounding is left out."""
+        parts = target.split([tensor.numel() for tensor in self.trained])
+        squares = [part.double().square().sum().item() for part in parts]
+        shares = [1 / square if square > 1e-12 * max(squares) else 0 for square in squares]
+        return flatten(torch.full_like(part, share**0.5) for part, share in zip(parts, shares))
+
     def search(self, target: torch.Tensor, shape: torch.Size) -> list[torch.Tensor]:
         """The rows and targets that came nearest. Without a line search, L-BFGS can leave them again."""
         y_shape = (shape[0], self.settings["rows"]["outputs"]) if self.has_classes else shape[:1]
         x, y = (torch.randn(size).to(target.device).requires_grad_() for size in (shape, y_shape))
-        optimizer = torch.optim.LBFGS([x, y], lr=self.settings["lr"])
+        optimizer = torch.optim.LBFGS([x, y], lr=self.settings["lr"], tolerance_grad=0, tolerance_change=0)
+        emphasis = self.emphasis(target)
         least, best = math.inf, [torch.full_like(x, math.nan), torch.full_like(y, math.nan)]
 
         def measure() -> torch.Tensor:
             nonlocal least, best
-            distance = (self.gradient(x, y.softmax(1) if self.has_classes else y) - target).square().sum()
+            gradient = self.gradient(x, y.softmax(1) if self.has_classes else y)
+            distance = (emphasis * (gradient - target)).square().sum()
             x.grad, y.grad = torch.autograd.grad(distance, [x, y], materialize_grads=True)
             if distance < least:
                 least, best = distance.item(), [x.detach().clone(), y.detach().clone()]
             return distance.detach()
 
+        progress: list[float] = []
         for _ in range(self.settings["iters"]):
-            before = x.detach().clone()
             optimizer.step(measure)
-            if torch.equal(x, before) or not x.isfinite().all():
+            progress.append(least)
+            is_stuck = len(progress) > PATIENCE and least >= 0.999 * progress[-1 - PATIENCE]
+            if is_stuck or not x.isfinite().all():
                 break
         return best
 
