@@ -125,7 +125,8 @@ static const subject_def *find_subject(const char *key, const config_node *value
     static const subject_def needs_python = { .uses_python = TRUE };
     if (g_str_equal(key, aggregator_subject.name))
         return &aggregator_subject;
-    if (g_str_equal(key, PYTHON_PLUGIN))
+    if (g_str_equal(key, PYTHON_PLUGIN) ||
+        (g_str_equal(key, "name") && value->text && !g_ascii_strcasecmp(value->text, "dlg")))
         return &needs_python;
     for (const learner_def *const *def = all_learners; *def; def++)
         if (g_str_equal(key, (*def)->base.name))

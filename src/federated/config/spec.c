@@ -1,5 +1,8 @@
 #include "federated/config/spec.h"
 
+#include <string.h>
+
+#include "base/hash.h"
 #include "config/suggest.h"
 #include "federated/config/dataset.h"
 #include "federated/simulator/detection.h"
@@ -236,6 +239,14 @@ void run_spec_free(run_spec *spec)
     g_free(spec);
 }
 
+const client *run_spec_find_client(const run_spec *spec, gint64 id)
+{
+    for (const client *holder = spec->clients; holder != spec->clients + spec->n_clients; holder++)
+        if (holder->id == id)
+            return holder;
+    return NULL;
+}
+
 json_t *run_spec_to_json(const run_spec *spec)
 {
     json_t *keys = json_object();
@@ -262,4 +273,12 @@ char *run_spec_identity(const run_spec *spec, gboolean with_rounds)
     if (spec->layout.chosen)
         json_object_set_new(keys, "chosen", json_integer((json_int_t)spec->layout.chosen->digest));
     return json_dumps(keys, JSON_COMPACT | JSON_SORT_KEYS);
+}
+
+run_id run_spec_id(const run_spec *spec)
+{
+    g_autofree char *identity = run_spec_identity(spec, TRUE);
+    run_id id;
+    g_strlcpy(id.text, hash_sha256(identity, strlen(identity)).hex, sizeof id.text);
+    return id;
 }

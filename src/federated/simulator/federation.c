@@ -48,6 +48,7 @@ federation *federation_new(const test_subject *subject, const run_request *reque
                          .subject = subject,
                          .workspaces = g_new0(nn_workspace *, thread_pool_size(pool)),
                          .notebooks = g_new0(void *, spec->n_plugins),
+                         .reconstructions = json_array(),
                          .round_metrics = json_object(),
                          .latest_metrics = json_object(),
                          .result = result_writer_new(request->with_weights) };
@@ -74,6 +75,7 @@ void federation_free(federation *run)
     g_free(run->initial);
     g_free(run->masking_flaw);
     json_decref(run->tensors);
+    json_decref(run->reconstructions);
     json_decref(run->round_metrics);
     json_decref(run->latest_metrics);
     result_writer_free(run->result);
@@ -145,7 +147,8 @@ gboolean federation_edit_all(federation *run, upload *all, size_t *count, GError
 {
     for (size_t i = run->n_early_steps; i < run->n_steps; i++) {
         const plugin *step = run->steps[i];
-        for (size_t k = 0; k < *count; k++) {
+        /* Dividing would round masked uploads, and an attack that only watches must change nothing. */
+        for (size_t k = 0; !step->def->passive && k < *count; k++) {
             divide_by_rows(&all[k], run->n_weights);
             if (step->def->edit)
                 edit_one(run, step, &all[k]);

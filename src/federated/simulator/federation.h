@@ -30,9 +30,10 @@ struct federation {
     unsigned round; /* The one under way, from 1. */
     float *global;  /* The model at its start or, for `observe`, at its end. */
     thread_pool *pool;
-    gboolean scores_late;  /* Set by a framework that starts every round with federation_for. */
-    json_t *tensors;       /* [[name, size], ...], in the order of the weights. */
-    outside_scorer scorer; /* Set by a framework whose model is not built in. */
+    gboolean scores_late;    /* Set by a framework that starts every round with federation_for. */
+    json_t *tensors;         /* [[name, size], ...], in the order of the weights. */
+    json_t *reconstructions; /* As a snapshot has them; for attacks to add to. */
+    outside_scorer scorer;   /* Set by a framework whose model is not built in. */
 
     /* The rest is for federation*.c. */
     const run_request *request;

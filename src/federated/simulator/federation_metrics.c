@@ -139,6 +139,7 @@ static void take_snapshot(federation *run)
     snapshot model = { .metrics = run->latest_metrics,
                        .weights = { run->global, run->n_weights, ITEMS_FLOAT32 },
                        .tensors = run->tensors,
+                       .reconstructions = run->reconstructions,
                        .masking_flaw = run->masking_flaw,
                        .masking_spoilt = run->masking_spoilt };
     for (size_t i = 0; i < run->n_weights; i++)

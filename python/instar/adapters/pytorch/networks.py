@@ -86,7 +86,7 @@ def call_maker(settings: dict[str, Any]) -> nn.Module:
 
 def make_network(settings: dict[str, Any]) -> nn.Module:
     """A new one each time, with the same initial weights, so that no client sees what another left in it."""
-    if settings["tensors"]:
+    if settings["is_built_in"]:
         return models.build(
             settings["model_name"], tuple(settings["rows"]["shape"]), settings["rows"]["outputs"]
         )

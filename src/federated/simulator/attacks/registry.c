@@ -2,6 +2,7 @@
 
 #define ROWS(ROW) \
     ROW(attack_backdoor) \
+    ROW(attack_dlg) \
     ROW(attack_gaussian) \
     ROW(attack_label_flip) \
     ROW(attack_little_is_enough) \
