@@ -1,6 +1,5 @@
 """Networks as a user would write them, some with a planted fault."""
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -44,3 +43,42 @@ class AlwaysDrops(BagOfWords):
 
     def drop(self, x):
         return nn.functional.dropout(x, 0.1)
+
+
+class Unusual(nn.Module):
+    """Has tied, frozen, lazy and scalar parameters and an integer buffer, and answers with a tuple."""
+
+    def __init__(self, input_shape, num_classes):
+        super().__init__()
+        self.first, self.norm, self.last = nn.LazyLinear(6), nn.BatchNorm1d(6), nn.Linear(6, num_classes)
+        self.middle = self.again = nn.Linear(6, 6)
+        self.scale = nn.Parameter(torch.tensor(1.0))
+        self.register_buffer("order", torch.arange(6).flip(0))
+        self.last.bias.requires_grad_(False)
+
+    def forward(self, x):
+        hidden = self.norm(self.first(x.flatten(1)))[:, self.order].tanh()
+        return self.scale * self.last(self.again(self.middle(hidden).tanh())).squeeze(1), hidden
+
+
+class CannotEvaluate(Unusual):
+    def forward(self, x):
+        if not self.training and x.any():
+            raise KeyError("no such statistic")
+        return super().forward(x)
+
+
+def one_output_short(input_shape, num_classes):
+    return Unusual(input_shape, num_classes - 1)
+
+
+def forgets_to_return(input_shape, num_classes):
+    Unusual(input_shape, num_classes)
+
+
+def has_nothing_to_train(input_shape, num_classes):
+    return nn.Flatten()
+
+
+def takes_no_shape():
+    return nn.Linear(1, 1)

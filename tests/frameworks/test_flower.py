@@ -14,6 +14,7 @@ from support.frameworks import (
     UNEQUAL,
     assert_keeps_the_relations,
     assert_same_model,
+    copy_networks,
     need,
     processes_using,
 )
@@ -26,6 +27,7 @@ FLOWER = {"framework": "flwr"}
 def flower(instar):
     need("torch", "flwr", "ray")
     shutil.copy(Path(__file__).with_name("strategies.py"), instar.folder)
+    copy_networks(instar.folder)
     return instar
 
 
@@ -34,8 +36,14 @@ def test_strategies_give_the_models_of_our_rules(flower):
         {"defenses": [plugin("median")]},
         {"defenses": [plugin("secure_aggregation", mask_scale=1)]},
     )
+    own = {"model": "networks.py:with_dropout", "attacks": POISON[:2]}
+    # Flower's wrappers clip before an attack on the upload, and norm_clip after it.
+    clipped = {"attacks": [], "defenses": [plugin("norm_clip", clip_norm=0.05)]}
     pairs = [
         ({}, {}),
+        (own, own),
+        (clipped, {"attacks": [], "strategy": "strategies.py:clips_on_clients"}),
+        (clipped, {"attacks": [], "strategy": "strategies.py:legacy_clips_on_clients"}),
         ({}, {"strategy": "strategies.py:LegacyMean"}),
         ({}, {"strategy": "FedProx", "params": {"proximal_mu": 0}}),
         (masks, masks),
@@ -109,6 +117,8 @@ def mistake(instar, case):
     [
         ("strategy: FedMedain", "FedMedian"),
         ("strategy: FedXgbBagging", "not supported"),
+        ("strategy: Bulyan\nparams: {num_malicious_nodes: 1}", "= 7 clients train, and here 4 do"),
+        ("strategy: Bulyan\nparams: {fraction_train: 0.5}", "= 3 clients train, and here 2 do"),
         ("strategy: mine.py", "needs a file and a class"),
         ("strategy: [FedAvg, Krum]", "needs one name"),
         ("strategy: {name: Krum, parms: {}}", "'params'"),
@@ -131,6 +141,22 @@ def test_mistakes_are_refused_before_flower_starts(instar, case, message):
 def test_a_class_or_parameter_that_does_not_exist_is_a_mistake(flower, case, message):
     said = mistake(flower, case)
     assert "config.yaml:1:" in said and message in said
+
+
+@pytest.mark.parametrize(
+    ("version", "message"),
+    [
+        ("1.21.0", "needs Flower 1.23 or later, and this is 1.21.0"),
+        ("2.0.0", "run_simulation, which Flower 2.0.0 no longer has"),
+    ],
+)
+def test_a_flower_that_is_too_old_or_too_new_is_refused(instar, version, message):
+    package = instar.folder / "other" / "flwr"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text(f"__version__ = '{version}'\n")
+    (package / "simulation.py").touch()
+    done = instar.config("run", {**SMALL, **FLOWER}, code=3, PYTHONPATH=package.parent)
+    assert message in done.out and "-m pip install 'flwr[simulation]" in done.out
 
 
 def tcp_addresses(pids):

@@ -1,8 +1,10 @@
 """What every outside framework must do."""
 
 import importlib.util
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from support.federated import check, plugin
@@ -52,3 +54,24 @@ def processes_using(folder):
         except OSError:
             continue
     return found
+
+
+def save_arrays(folder, name, x, y, test_x, test_y):
+    """Returns the config's `dataset`."""
+    arrays = {"x": x, "y": y, "test_x": test_x, "test_y": test_y}
+    for part, array in arrays.items():
+        np.save(folder / f"{name}_{part}.npy", array)
+    return {**{part: f"{name}_{part}.npy" for part in arrays}, "raw": True}
+
+
+def save_tokens(folder):
+    """Texts of 8 ids below 40, in which each of 4 classes has words of its own."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(4, size=500)
+    telling, common = 1 + 4 * y[:, None] + rng.integers(4, size=(500, 8)), rng.integers(17, 40, size=(500, 8))
+    x = np.where(rng.random((500, 8)) < 0.6, telling, common).astype(np.int16)
+    return save_arrays(folder, "text", x[:400], y[:400], x[400:], y[400:])
+
+
+def copy_networks(folder):
+    shutil.copy(ROOT / "tests/frameworks/networks.py", folder)
