@@ -29,7 +29,7 @@ def halves(png):
 
 
 def dlg(**params):
-    return [plugin("dlg", **{"target_client": 1, "iters": 8, "source": "shared_update", **params})]
+    return [plugin("dlg", **{"target_client": 1, "iters": 20, "source": "shared_update", **params})]
 
 
 @pytest.fixture

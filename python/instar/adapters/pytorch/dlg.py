@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import math
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -17,7 +19,14 @@ from instar.adapters.pytorch.pictures import draw_pairs
 from instar.adapters.pytorch.training import Learner, flatten, read_tensors
 from instar.adapters.user_code import CONFIG_FOLDER
 
-PATIENCE = 10  # Calls of L-BFGS without a gain of 0.1%, after which the search ends.
+PATIENCE = 2  # Calls of L-BFGS without a gain of 1%, after which it is stuck.
+MATCHED = 1e-8  # A squared distance, as a share of the target's, that is not worth lowering.
+
+
+class Guess(NamedTuple):
+    distance: float
+    x: torch.Tensor
+    y: torch.Tensor
 
 
 class Inversion:
@@ -58,30 +67,39 @@ class Inversion:
         shares = [1 / square if square > 1e-12 * max(squares) else 0 for square in squares]
         return flatten(torch.full_like(part, share**0.5) for part, share in zip(parts, shares))
 
-    def search(self, target: torch.Tensor, shape: torch.Size) -> list[torch.Tensor]:
-        """The rows and targets that came nearest. Without a line search, L-BFGS can leave them again."""
+    def descend(self, target: torch.Tensor, shape: torch.Size) -> Iterator[Guess]:
+        """From a random start, the best guess after each call of L-BFGS, until it is stuck."""
         y_shape = (shape[0], self.settings["rows"]["outputs"]) if self.has_classes else shape[:1]
         x, y = (torch.randn(size).to(target.device).requires_grad_() for size in (shape, y_shape))
         optimizer = torch.optim.LBFGS([x, y], lr=self.settings["lr"], tolerance_grad=0, tolerance_change=0)
         emphasis = self.emphasis(target)
-        least, best = math.inf, [torch.full_like(x, math.nan), torch.full_like(y, math.nan)]
+        best = Guess(math.inf, torch.full_like(x, math.nan), torch.full_like(y, math.nan))
 
         def measure() -> torch.Tensor:
-            nonlocal least, best
+            nonlocal best
             gradient = self.gradient(x, y.softmax(1) if self.has_classes else y)
             distance = (emphasis * (gradient - target)).square().sum()
             x.grad, y.grad = torch.autograd.grad(distance, [x, y], materialize_grads=True)
-            if distance < least:
-                least, best = distance.item(), [x.detach().clone(), y.detach().clone()]
+            if distance < best.distance:
+                best = Guess(distance.item(), x.detach().clone(), y.detach().clone())
             return distance.detach()
 
-        progress: list[float] = []
-        for _ in range(self.settings["iters"]):
+        progress = [math.inf] * PATIENCE
+        while True:
             optimizer.step(measure)
-            progress.append(least)
-            is_stuck = len(progress) > PATIENCE and least >= 0.999 * progress[-1 - PATIENCE]
-            if is_stuck or not x.isfinite().all():
+            yield best
+            if not best.distance < 0.99 * progress[-PATIENCE]:
+                return
+            progress.append(best.distance)
+
+    def search(self, target: torch.Tensor, shape: torch.Size) -> Guess:
+        """A ReLU often traps the search, and giving up there would pass for privacy. So it starts anew."""
+        guesses = (guess for _ in itertools.count() for guess in self.descend(target, shape))
+        best = next(guesses)
+        for _ in range(self.settings["iters"] - 1):
+            if best.distance < MATCHED:
                 break
+            best = min(best, next(guesses), key=lambda guess: guess.distance)
         return best
 
 
@@ -106,7 +124,8 @@ def answer(blocks: list[memoryview]) -> list[bytes]:
     # The faster kinds of attention have no second derivative.
     with seeded(settings["guess_seed"]), sdpa_kernel(SDPBackend.MATH):
         target = inversion.gradient_behind(uploads[0]) if uploads else inversion.gradient(x, y).detach()
-        guess, scores = (each.cpu().numpy() for each in inversion.search(target, x.shape))
+        found = inversion.search(target, x.shape)
+    guess, scores = found.x.cpu().numpy(), found.y.cpu().numpy()
     truth = x.cpu().numpy().astype(np.float64)
     order = pair_up(truth, guess)
     error = np.square(guess[order] - truth).mean()
