@@ -144,7 +144,7 @@ gboolean dataset_check(run_spec *spec, GError **error)
 /* The built-in models compute with float32, whatever the user saved. */
 static gboolean needs_floats(const run_spec *spec)
 {
-    return !run_spec_can(spec, SUBJECT_OWNS_MODEL) && spec->keys[KEY_MODEL].integer >= 0;
+    return !run_spec_can(spec, SUBJECT_OWNS_MODEL) && spec->model_source == MODEL_BUILT_IN;
 }
 
 char *dataset_identity(const run_spec *spec)

@@ -208,15 +208,28 @@ static gboolean describe_model(run_spec *spec, GError **error)
 {
     const labelled_data *data = spec->data;
     const param_value *name = &spec->keys[KEY_MODEL];
-    if (data->form == FORM_IMAGES) {
-        spec->model = nn_model_describe(name->integer, data->channels, data->classes);
-        return TRUE;
-    }
     if (data->target == TARGET_OTHER)
         return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
                        "Instar trains on one number a row, or one of at most %d classes; for this y, use "
                        "framework: python or command",
                        DATA_MAX_CLASSES);
+    if (spec->model_source != MODEL_BUILT_IN)
+        return data->form == FORM_IMAGES || npy_holds_numbers(&data->x_row) ||
+               FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
+                       "a PyTorch model needs real numbers or token ids, but x has the type %s",
+                       npy_type_text(&data->x_row).text);
+    if (data->form == FORM_IMAGES) {
+        spec->model = nn_model_describe(name->integer, data->channels, data->classes);
+        return TRUE;
+    }
+<<<<<<< HEAD
+    if (data->target == TARGET_OTHER)
+        return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
+                       "Instar trains on one number a row, or one of at most %d classes; for this y, use "
+                       "framework: python or command",
+                       DATA_MAX_CLASSES);
+=======
+>>>>>>> torch
     if (data->x_row.kind != 'f' || data->x_row.item_size != sizeof(float))
         return FAIL_AT(
             run_spec_where(spec, KEY_DATASET), error,
