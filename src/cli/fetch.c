@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "config/params.h"
 #include "data/images/image_data.h"
+#include "federated/config/hub.h"
 
 static int run(int argc, char **argv)
 {
@@ -8,7 +9,13 @@ static int run(int argc, char **argv)
     if (!cli_parse(&command_fetch, NULL, NULL, 1, &argc, &argv, &error))
         return cli_fail(error);
     const config_node typed = { .kind = NODE_SCALAR, .text = argv[1] };
-    const int index = choose(&typed, "data set", image_dataset_name, image_datasets_unsupported, &error);
+    if (hub_dataset_find(argv[1])) {
+        g_set_error(&error, INSTAR_ERROR, ERROR_INPUT,
+                    "Python's datasets package downloads and keeps '%s'; run a config that names it",
+                    argv[1]);
+        return cli_fail(error);
+    }
+    const int index = choose(&typed, "data set", image_dataset_name, NULL, &error);
     if (index < 0)
         return cli_fail(error);
     const char *name = image_dataset_name(index);

@@ -67,7 +67,7 @@ static gboolean applies(const federated_relation *relation, const run_spec *base
     gboolean has_plugin = !relation->plugins;
     for (size_t i = 0; i < base->n_plugins && !has_plugin; i++)
         has_plugin = g_strv_contains(relation->plugins, base->plugins[i].name);
-    return has_plugin;
+    return has_plugin && (!relation->needs_sampling || base->keys[KEY_CLIENTS_PER_ROUND].set);
 }
 
 static gboolean add_defaults(scenario *setup, const config_node *settings, GPtrArray *checks, GError **error)

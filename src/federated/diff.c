@@ -203,6 +203,8 @@ suite *federated_diff_new(const config *file, const suite_options *options, GErr
     grid_run *runs = scenario_grid(self->base.setup, &n_runs, error);
     if (!runs)
         return NULL;
+    if (!settings.metric_node)
+        settings.metric = run_spec_main_metric(runs->spec);
     for (size_t i = 0; i < n_runs; i++)
         if (!run_spec_find_metric(runs[i].spec, settings.metric_node, &settings.metric, error))
             return NULL;

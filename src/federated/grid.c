@@ -54,7 +54,7 @@ static gboolean add_run(findings *found, const grid_run *cell, subject_run *run,
            FAIL(error, ERROR_INPUT, "%s", run->error->message);
 }
 
-static void append_trace(GString *out, size_t number, json_t *history)
+static void append_trace(GString *out, size_t number, json_t *history, const char *metric)
 {
     enum { MOST_SHOWN = 12 };
     const size_t n_rounds = json_object_size(history), stride = (n_rounds + MOST_SHOWN - 1) / MOST_SHOWN;
@@ -63,13 +63,13 @@ static void append_trace(GString *out, size_t number, json_t *history)
     json_t *metrics;
     g_string_append_printf(out, "  %-4zu", number);
     json_object_foreach (history, round, metrics)
-        if ((n_rounds - ++index) % stride == 0 && json_is_number(json_object_get(metrics, "accuracy")))
+        if ((n_rounds - ++index) % stride == 0 && json_is_number(json_object_get(metrics, metric)))
             g_string_append_printf(out, " %s:%.3f", round,
-                                   json_number_value(json_object_get(metrics, "accuracy")));
+                                   json_number_value(json_object_get(metrics, metric)));
     g_string_append_c(out, '\n');
 }
 
-static void write_overview(findings *found)
+static void write_overview(findings *found, const char *metric)
 {
     g_autoptr(json_t) settings = json_array();
     g_autoptr(json_t) metrics = json_array();
@@ -86,11 +86,11 @@ static void write_overview(findings *found)
         json_array_append_new(settings, row);
         json_array_append_new(metrics, shown);
         if (json_object_size(json_object_get(run, "history")))
-            append_trace(traces, index + 1, json_object_get(run, "history"));
+            append_trace(traces, index + 1, json_object_get(run, "history"), metric);
     }
     run_table_print(settings, metrics, found->overview);
     if (traces->len)
-        g_string_append_printf(found->overview, "\n  accuracy by round\n%s", traces->str);
+        g_string_append_printf(found->overview, "\n  %s by round\n%s", metric, traces->str);
 }
 
 static findings *run_all(const suite *base, const test_options *options, GError **error)
@@ -126,7 +126,7 @@ static findings *run_all(const suite *base, const test_options *options, GError 
     }
     if (!is_sound)
         return NULL;
-    write_overview(found);
+    write_overview(found, run_spec_main_metric(self->cells[0].spec));
     json_object_set_new(found->extra, "total_duration",
                         json_real(round((double)(g_get_monotonic_time() - started_at) / 1e4) / 100));
     return g_steal_pointer(&found);

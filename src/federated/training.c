@@ -49,6 +49,8 @@ static double commonest_class_share(const run_spec *spec)
 
 gboolean training_beats_chance(const training *self)
 {
+    if (self->spec->data->target != TARGET_CLASS)
+        return TRUE;
     const double chance = commonest_class_share(self->spec);
     const double accuracy = snapshot_metric(&self->model, "accuracy");
     const double share = accuracy > 1 ? accuracy / 100 : accuracy; /* It may be in percent. */
@@ -74,7 +76,9 @@ void warn_if_at_chance(const training *ran, size_t count, test_case *judged)
         run_spec_can(spec, SUBJECT_OWNS_MODEL)
             ? "Either the command trains too little, or its training is broken"
             : "Train harder, as with model_name: MLP, client_lr: 0.05 or more rounds",
-        spec->keys[KEY_DATASET].text ? "" : "; and check that your pixels fill 0 to 1, or 0 to 255");
+        spec->keys[KEY_DATASET].text || spec->data->form != FORM_IMAGES
+            ? ""
+            : "; and check that your pixels fill 0 to 1, or 0 to 255");
 }
 
 gboolean warn_if_diverged(const training *ran, size_t count, test_case *judged)

@@ -19,7 +19,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(training, training_clear)
 /* Why it has nothing to compare under that metric, or NULL. Free with g_free. */
 char *training_find_gap(const training *self, const char *metric);
 
-/* By the accuracy that the subject reports; FALSE without one. */
+/* By the accuracy that the subject reports; FALSE without one. TRUE if there are no classes to guess. */
 gboolean training_beats_chance(const training *self);
 
 /* Each adds its warning to the case if it is due. `ran` are the trainings of its first `count` runs. */

@@ -1,11 +1,17 @@
-"""FedAvg for softmax regression, in which params.switch turns on one fault or one unusual design."""
+"""FedAvg for a linear model, in which params.switch turns on one fault or one unusual design."""
 
 import numpy as np
 
+N_TOKENS = 40
 
-def features(images):
-    pixels = images[:, 0, 2::4, 2::4].reshape(len(images), 64).astype(float)
-    return np.c_[pixels, np.ones(len(pixels))]
+
+def features(x):
+    if x.ndim == 4:
+        x = x[:, 0, 2::4, 2::4].reshape(len(x), 64)
+    elif x.dtype.kind == "i":
+        assert 0 <= x.min() <= x.max() < N_TOKENS, "these are no token ids"
+        x = np.eye(N_TOKENS)[x].sum(axis=1) / np.sqrt(x.shape[1])
+    return np.c_[x.astype(float), np.ones(len(x))]
 
 
 def softmax(logits):
@@ -24,9 +30,10 @@ class Federation:
         self.test = features(spec["test"]["x"]), spec["test"]["y"]
         if self.on("test_rows_trained"):
             self.clients.append((len(self.clients), *self.test))
-        self.first = self.stream("start").normal(scale=0.01, size=(65, spec["num_classes"]))
+        self.is_regression, width = spec.get("task") == "regression", self.test[0].shape[1]
+        self.first = self.stream("start").normal(scale=0.01, size=(width, spec["num_classes"]))
         self.round, self.own_models, self.uploads = 0, {}, []
-        self.variance = np.ones(65)
+        self.variance = np.ones(width)
 
     def on(self, switch):
         return self.params.get("switch") == switch
@@ -45,7 +52,9 @@ class Federation:
             x = x * rng.binomial(1, 0.7, x.shape) / 0.7
         if self.on("centred_by_batch") or "batch_norm" in self.params:
             x = np.c_[x[:, :-1] - x[:, :-1].mean(axis=0), x[:, -1]]
-        error = softmax(x @ model) - (2 if self.on("wrong_gradient") else 1) * np.eye(model.shape[1])[y]
+        wanted = y[:, None] if self.is_regression else np.eye(model.shape[1])[y]
+        answer = x @ model if self.is_regression else softmax(x @ model)
+        error = answer - (2 if self.on("wrong_gradient") else 1) * wanted
         rows = self.spec["client_batch_size"] if self.on("divided_by_batch_size") else len(y)
         gradient = x.T @ error / (1 if self.on("gradient_summed") else rows)
         anchor = model if self.on("anchor_follows") else self.first if self.on("anchor_stale") else anchor
@@ -72,6 +81,8 @@ class Federation:
         for attack in self.attacks_on(client, "label_flip"):
             y = (y + attack["shift"] + self.on("labels_flip_twice")) % model.shape[1]
         kept = {"not_zeroed": 1, "local_momentum": 0.5}.get(self.params.get("switch"), 0)
+        if self.on("labels_shuffled"):
+            y = rng.permutation(y)
         for step, rows in enumerate(self.batches(len(y), rng)):
             velocity = kept * velocity + self.gradient(model, start, x[rows], y[rows], rng)
             model -= self.rate() * velocity / (1 + step * self.on("steps_decay"))
@@ -141,6 +152,11 @@ class Federation:
     def cohort(self):
         if self.on("last_left_out"):
             return self.clients[:-1] or self.clients
+        if self.on("sample_fixed"):
+            return self.clients[: self.spec["clients_per_round"]]
+        if "clients_per_round" in self.spec and not self.on("sample_ignored"):
+            turns = self.stream("cohort", self.round).permutation(len(self.clients))
+            return [self.clients[k] for k in sorted(turns[: self.spec["clients_per_round"]])]
         if self.on("sampled") or self.on("sample_not_rescaled"):
             return [
                 self.clients[k] for k in self.stream("cohort", self.round).permutation(len(self.clients))[:3]
@@ -172,10 +188,12 @@ class Federation:
     def metrics(self, model):
         x, y = self.clients[0][1:] if self.on("scores_training_rows") else self.test
         logits = x @ (self.own_models[self.clients[-1][0]] if self.on("scores_last_client") else model)
-        right = logits.argmax(axis=1) == y
+        right = (logits[:, 0] - y) ** 2 if self.is_regression else logits.argmax(axis=1) == y
         accuracy = np.mean(
             [right[k : k + 64].mean() for k in range(0, len(y), 64)] if self.on("batch_means") else right
         )
+        if self.is_regression:
+            return {"loss": accuracy}
         if self.on("more_clients_harm"):
             accuracy = 0.9 if len(self.clients) < 5 else 0.5
         loss = -np.log(softmax(logits)[np.arange(len(y)), y] + 1e-300).mean()

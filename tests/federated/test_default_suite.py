@@ -38,6 +38,9 @@ FAULTS = [
     ("bias_of_last", "mean_of_parts", "in bias, the clients weigh 0.00, 0.00, 0.00, 0.00, 1.00", {}),
     ("sample_not_rescaled", "mean_of_parts", "They add up to 0.", {"testing": {"traits": ["other_weights"]}}),
     ("last_left_out", "every_client_counts", "client 4 of", {}),
+    ("sample_ignored", "clients_per_round", "give the same model", {"clients_per_round": 2}),
+    ("sample_fixed", "clients_per_round", "client 3 has no part", {"clients_per_round": 2}),
+    ("sample_not_rescaled", "clients_per_round", "the clients of a round weigh", {"clients_per_round": 2}),
     ("sizes_sorted", "client_order", "when they come in reverse", {}),
     ("never_loads", "clients_synchronize", "reach alone", {}),
     ("step_per_client", "equal_clients", "five copies", {}),
@@ -96,7 +99,7 @@ TRAITS = [
 CORRECT = [
     {"params": {"mu": 0.1, "wd": 0.01}, "defenses": [CLIP, NOISE], "attacks": [SIGN_FLIP]},
     {"defenses": [MEDIAN], "attacks": [LABEL_FLIP]},
-    {"defenses": [KRUM]},
+    {"defenses": [KRUM], "clients_per_round": 4},
     {"defenses": [MASKS]},
 ]
 

@@ -14,6 +14,7 @@ PACKAGES = {
     "sklearn": "scikit-learn",
     "imblearn": "imbalanced-learn",
     "huggingface_hub": "transformers",
+    "PIL": "pillow",
     "yaml": "pyyaml",
     "flwr": "flwr[simulation]",
     "ray": "flwr[simulation]",

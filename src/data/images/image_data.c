@@ -6,8 +6,6 @@
 #define ADDRESS(def) &def,
 static const dataset_def *const datasets[] = { DATASETS(ADDRESS) };
 
-const char *const image_datasets_unsupported[] = { "femnist", "ag_news", NULL };
-
 const char *image_dataset_name(size_t index)
 {
     return index < G_N_ELEMENTS(datasets) ? datasets[index]->name : NULL;

@@ -12,7 +12,6 @@ typedef struct {
 
 const char *image_dataset_name(size_t index); /* NULL past the last. */
 const char *image_dataset_summary(size_t index);
-extern const char *const image_datasets_unsupported[]; /* FLTest has these and we do not. Ends with NULL. */
 
 /* Finds the named data set, or downloads it. `pool` may be NULL. Threads may share the result read-only. */
 labelled_data *image_data_load(const char *name, thread_pool *pool, progress *bar, GError **error);

@@ -62,6 +62,11 @@ const char *data_task_name(const labelled_data *data)
     return is_measured ? "regression" : "classification";
 }
 
+gboolean data_classes_are_outputs(const labelled_data *data)
+{
+    return data->target == TARGET_CLASS && data->classes == data_n_outputs(data);
+}
+
 const char *data_form_name(size_t form)
 {
     static const char *const names[] = { "images", "table", "raw", NULL };

@@ -24,16 +24,16 @@ typedef struct {
 } row_set;
 
 typedef struct {
-    unsigned channels; /* Of images; else 0. */
-    unsigned classes;  /* Every label is below it. */
+    unsigned channels;   /* Of images; else 0. */
+    unsigned classes;    /* Every label is below it. */
     row_set train, test; /* The training rows are in the order of fixed_shuffle.h. */
     data_form form;
     target_kind target;
 
     /* These are not for images. */
-    npy_array x_row, y_row;   /* The type and shape of one row; they have no data. */
-    const uint8_t *typical_y; /* [label]: the y of that label's middle row. */
-    unsigned n_outputs;       /* That a model of the user's needs. */
+    npy_array x_row, y_row;           /* The type and shape of one row; they have no data. */
+    const uint8_t *typical_y;         /* [label]: the y of that label's middle row. */
+    unsigned n_outputs;               /* That a model of the user's needs. */
     double target_mean, target_scale; /* Instar's own training learns (y - mean) / scale. */
 
     /* Who holds each training row, in the order before the shuffle; or NULL. */
@@ -57,6 +57,9 @@ float data_scaled_target(const labelled_data *data, const row_set *set, size_t r
 /* What the user's code is told: the size of a model's output, and "classification" or "regression". */
 unsigned data_n_outputs(const labelled_data *data);
 const char *data_task_name(const labelled_data *data);
+
+/* Whether y is a class, and a label is that class's own number. */
+gboolean data_classes_are_outputs(const labelled_data *data);
 
 const char *data_form_name(size_t form);     /* "images", "table", "raw", then NULL. */
 const char *data_target_name(size_t target); /* "class", "number", "other", then NULL. */

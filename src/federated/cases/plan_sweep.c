@@ -1,6 +1,7 @@
 /* Plans a relation that sets one parameter to each of some values. */
 #include "base/text.h"
 #include "federated/cases/run_design.h"
+#include "federated/config/dataset.h"
 #include "federated/config/parameter.h"
 
 enum { MAX_VALUES = 1000 };
@@ -10,7 +11,14 @@ static gboolean choose_metric(run_design *planned, GError **error)
 {
     const federated_relation *def = run_design_first_step(planned);
     const param_value *metric = &planned->keys[ITEM_METRIC], *tolerance = &planned->keys[ITEM_TOLERANCE];
-    planned->metric = metric->set ? metric->text : def->on_model ? METRIC_MODEL : "accuracy";
+    run_spec *first = (run_spec *)case_point_at(planned, 0)->specs[0];
+    const gboolean needs_data = !metric->set && !def->on_model && dataset_may_be_numeric(first);
+    if (needs_data && !data_store_bind(planned->setup->store, first, error))
+        return FALSE;
+    planned->metric = metric->set     ? metric->text
+                      : def->on_model ? METRIC_MODEL
+                      : needs_data    ? run_spec_main_metric(first)
+                                      : "accuracy";
     for (guint i = 0; i < planned->points->len; i++)
         if (!run_spec_find_metric(case_point_at(planned, i)->specs[0], metric->node, &planned->metric, error))
             return FALSE;

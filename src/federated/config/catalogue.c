@@ -1,6 +1,8 @@
 #include "federated/app/relation.h"
 #include "federated/cases/run_design.h"
+#include "federated/config/dataset.h"
 #include "federated/config/diff_settings.h"
+#include "federated/config/hub.h"
 #include "federated/suite.h"
 
 static void append_row(GString *out, const char *name, const char *summary)
@@ -47,6 +49,7 @@ void federated_catalogue(GString *out)
     append_plugins(out, "Defenses", PLUGIN_DEFENSE);
     g_string_append(out, "\nMetrics:\n");
     append_row(out, "accuracy, loss", "On the test rows.");
+    append_row(out, "r2", "In place of accuracy, for a numeric target: the share of its variance explained.");
     append_row(out, "gm_weight_sum", "The sum of the global model's weights.");
     append_row(out, "per_client",
                "Records per_client_acc_mean and per_client_acc_min, if listed under metrics.");
@@ -59,11 +62,15 @@ void federated_catalogue(GString *out)
             append_row(out, model_name(i), "From torchvision, untrained; trains in PyTorch.");
     append_row(out, "hf:ID", "From the Hugging Face Hub or a folder, untrained; trains in PyTorch.");
     append_row(out, "FILE.py:FUNCTION", "Your own: FUNCTION(input_shape, num_classes) gives a torch module.");
-    g_string_append(out, "\nImage datasets:\n");
+    g_string_append(out, "\nDatasets:\n");
     for (size_t i = 0; image_dataset_name(i); i++)
         append_row(out, image_dataset_name(i), image_dataset_summary(i));
+    for (size_t i = 0; hub_dataset_at(i); i++)
+        append_row(out, hub_dataset_at(i)->name, hub_dataset_at(i)->summary);
+    append_row(out, "OWNER/NAME", "Images or texts from the Hugging Face Hub, or a folder in its layout.");
     g_string_append(out, "\nKeys of a federated config:\n");
     params_describe(run_keys, out);
+    dataset_describe(out);
     g_string_append(out, "  Under testing.differential:\n");
     params_describe(diff_keys, out);
 }

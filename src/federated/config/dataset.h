@@ -7,11 +7,17 @@
 /* Checks them without reading any data, and sets the defaults that depend on the kind of data. */
 gboolean dataset_check(run_spec *spec, GError **error);
 
+/* A table or raw arrays, whose target only the data can tell. */
+gboolean dataset_may_be_numeric(const run_spec *spec);
+
 /* Equal for two specs that load the same data. Free with g_free. */
 char *dataset_identity(const run_spec *spec);
 
 /* Users' files are relative to `folder`. */
 labelled_data *dataset_load(const run_spec *spec, const char *folder, const suite_options *options,
                             GError **error);
+
+/* For `instar list`. */
+void dataset_describe(GString *out);
 
 json_t *dataset_schema(void);

@@ -27,7 +27,7 @@ static const char *loss_name(size_t index)
 
 const param_spec run_keys[N_KEYS + 1] = {
     [KEY_DATASET] = { "dataset", PARAM_NODE, "mnist",
-                      .summary = "A name, {table, label}, or {x, y, test_x, test_y} files." },
+                      .summary = "A name, the Hub's owner/name, a table, or arrays." },
     [KEY_DISTRIBUTION] = { "data_distribution", PARAM_CHOICE, "iid", .choices = distribution_name,
                            .summary = "iid, dirichlet, pathological or natural." },
     [KEY_MODEL] = { "model_name", PARAM_TEXT, "LeNet", .choices = model_name,
@@ -55,6 +55,8 @@ const param_spec run_keys[N_KEYS + 1] = {
                          .summary = "Shards that the training set is cut into." },
     [KEY_PARTITION_BY] = { "partition_by", PARAM_TEXT,
                            .summary = "For natural: a column, or an .npy file of one id a row." },
+    [KEY_TOKENIZER] = { "tokenizer", PARAM_TEXT,
+                        .summary = "For the Hub's texts; else that of an hf: model." },
     [KEY_TEST_ROWS] = { "max_test_data_size", PARAM_INTEGER, "2048", 1, .summary = "Test rows used." },
     [KEY_LOSS] = { "loss_fn", PARAM_TEXT, "CrossEntropyLoss", .choices = loss_name,
                    .summary = "The only one." },
@@ -77,7 +79,6 @@ const param_spec run_keys[N_KEYS + 1] = {
     [KEY_FIRST_IGNORED] = IGNORED("deterministic", PARAM_BOOL),
     IGNORED("total_cpus", PARAM_REAL),
     IGNORED("total_gpus", PARAM_REAL),
-    IGNORED("tokenizer", PARAM_TEXT),
     IGNORED("model_cache_path", PARAM_TEXT),
     IGNORED("dataset_cache_path", PARAM_TEXT),
     IGNORED("fw_cache_path", PARAM_TEXT),
@@ -93,8 +94,8 @@ gboolean run_key_shapes_data(run_key key)
 {
     return key == KEY_DATASET || key == KEY_DISTRIBUTION || key == KEY_CLIENTS || key == KEY_ROUNDS ||
            key == KEY_DIRICHLET_ALPHA || key == KEY_CLASSES_PER_PARTITION || key == KEY_PARTITION_SEED ||
-           key == KEY_PARTITIONS || key == KEY_PARTITION_BY || key == KEY_CLIENTS_PER_ROUND ||
-           key == KEY_TEST_ROWS;
+           key == KEY_PARTITIONS || key == KEY_PARTITION_BY || key == KEY_TOKENIZER ||
+           key == KEY_CLIENTS_PER_ROUND || key == KEY_TEST_ROWS;
 }
 
 gboolean run_spec_can(const run_spec *spec, unsigned capabilities)
@@ -146,6 +147,11 @@ static gboolean resolve_choices(run_spec *spec, GError **error)
     return TRUE;
 }
 
+const char *run_spec_main_metric(const run_spec *spec)
+{
+    return spec->data->target == TARGET_NUMBER ? "r2" : "accuracy";
+}
+
 static const char **recorded_metrics(const run_spec *spec)
 {
     GPtrArray *names = g_ptr_array_new();
@@ -153,6 +159,8 @@ static const char **recorded_metrics(const run_spec *spec)
     const char *const *per_client = NAMES("per_client_acc_mean", "per_client_acc_min");
     for (const char *const *name = common; *name; name++)
         g_ptr_array_add(names, (void *)*name);
+    if (dataset_may_be_numeric(spec))
+        g_ptr_array_add(names, "r2");
     for (const char *const *name = per_client; spec->per_client && *name; name++)
         g_ptr_array_add(names, (void *)*name);
     for (size_t i = 0; i < spec->n_plugins; i++) {
@@ -201,6 +209,19 @@ static gboolean read_metrics(run_spec *spec, GError **error)
     return typed != NULL;
 }
 
+/* A relation or shrinking may leave fewer clients than the config draws. */
+static gboolean read_sampling(run_spec *spec, GError **error)
+{
+    param_value *drawn = &spec->keys[KEY_CLIENTS_PER_ROUND];
+    if (drawn->set && !spec->layout.chosen && !spec->layout.regrouped &&
+        drawn->integer > spec->keys[KEY_CLIENTS].integer)
+        return FAIL_AT(drawn->node, error, "clients_per_round is %.0f, but there are only %.0f clients",
+                       drawn->real, spec->keys[KEY_CLIENTS].real);
+    spec->n_per_round = drawn->set ? MIN((size_t)drawn->integer, spec->n_clients) : spec->n_clients;
+    drawn->real = (double)(drawn->integer = (gint64)spec->n_per_round);
+    return TRUE;
+}
+
 run_spec *run_spec_read(const config_node *settings, client_layout layout, GError **error)
 {
     g_autoptr(run_spec) spec = g_new(run_spec, 1);
@@ -213,8 +234,8 @@ run_spec *run_spec_read(const config_node *settings, client_layout layout, GErro
     spec->n_rounds = spec->keys[KEY_ROUNDS].integer;
     const gboolean sound = framework_choose(spec, error) && read_model(spec, error) &&
                            resolve_choices(spec, error) && dataset_check(spec, error) &&
-                           plugins_read(spec, error) && read_metrics(spec, error) &&
-                           framework_check(spec, error);
+                           read_sampling(spec, error) && plugins_read(spec, error) &&
+                           read_metrics(spec, error) && framework_check(spec, error);
     return sound ? g_steal_pointer(&spec) : NULL;
 }
 

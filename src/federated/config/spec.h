@@ -41,6 +41,7 @@ typedef enum {
     KEY_MODEL_ALIAS, /* Settings hold it as KEY_MODEL. */
     KEY_PARTITIONS,
     KEY_PARTITION_BY,
+    KEY_TOKENIZER,
     KEY_TEST_ROWS,
     KEY_LOSS,
     KEY_SERVER_BATCH_SIZE,
@@ -57,7 +58,7 @@ typedef enum {
     KEY_METRICS,
     KEY_TIMEOUT,
     KEY_FIRST_IGNORED, /* From here on: FLTest's keys that change nothing in Instar. */
-    N_KEYS = KEY_FIRST_IGNORED + 7,
+    N_KEYS = KEY_FIRST_IGNORED + 6,
 } run_key;
 
 extern const param_spec run_keys[N_KEYS + 1];
@@ -104,7 +105,7 @@ typedef struct {
     model_source model_source; /* MODEL_BUILT_IN too for a subject that has its own. */
     gboolean moved_to_pytorch; /* It was meant for the simulator, which lacks its model. */
     client_layout layout;
-    size_t n_clients;
+    size_t n_clients, n_per_round;
     unsigned n_rounds;
     size_t n_plugins;
     plugin *plugins;     /* The attacks and then the defenses, each in the config's order. */
@@ -137,6 +138,9 @@ json_t *run_spec_to_json(const run_spec *spec);
 /* Equal for two specs exactly when they are the same run, or without `with_rounds`, one a prefix of the
  * other. */
 char *run_spec_identity(const run_spec *spec, gboolean with_rounds);
+
+/* "accuracy", or "r2" for a numeric target. The spec must have its data. */
+const char *run_spec_main_metric(const run_spec *spec);
 
 /* Refuses a metric that such a run does not record, and puts *name into our spelling. A command's metrics are
  * its own. `where` is for the message. */

@@ -1,38 +1,7 @@
-#include "data/npy.h"
+#include "federated/counterexamples/saved_data.h"
 #include "federated/counterexamples/saved_runs.h"
 
-enum { MOST_CLASSES = 1 << 16, MOST_CLIENTS = 100000 };
-
-static npy_array *read_array(const counterexample *saved, const char *prefix, const char *name,
-                             GError **error)
-{
-    g_autofree char *path = g_strdup_printf("%s/%s%s.npy", saved->folder, prefix, name);
-    return npy_read(path, error);
-}
-
-static gboolean read_rows(const counterexample *saved, const char *prefix, labelled_data *data, row_set *out,
-                          GError **error)
-{
-    g_autoptr(npy_array) x = read_array(saved, prefix, "x", error);
-    g_autoptr(npy_array) y = x ? read_array(saved, prefix, "y", error) : NULL;
-    if (!y)
-        return FALSE;
-    if (x->kind != 'u' || x->item_size != 1 || x->n_dims != 4 || (x->shape[1] != 1 && x->shape[1] != 3) ||
-        x->shape[2] != NN_SIDE || x->shape[3] != NN_SIDE ||
-        (data->channels && data->channels != x->shape[1]) || !y->n_items || y->n_items != x->shape[0])
-        return DAMAGED(error, saved->folder, "its images or labels have the wrong type or shape");
-    uint32_t *labels = g_new(uint32_t, y->n_items);
-    data->channels = x->shape[1];
-    *out = (row_set){ y->n_items, labels, g_memdup2(g_bytes_get_data(x->data, NULL), x->n_items), NULL };
-    for (size_t row = 0; row < y->n_items; row++) {
-        double label;
-        npy_to_double(y, row, 1, &label);
-        if (!(label >= 0 && label < data->classes))
-            return DAMAGED(error, saved->folder, "a label is none of its classes");
-        labels[row] = (uint32_t)label;
-    }
-    return TRUE;
-}
+enum { MOST_CLIENTS = 100000 };
 
 /* NULL unless the clients have rows, and the ids from 0 in some order. */
 static client_choice *read_clients(const json_t *clients, const labelled_data *data)
@@ -101,18 +70,14 @@ gboolean saved_runs_load(saved_runs *runs, const counterexample *saved, GError *
     if (json_unpack_ex(saved->json, &cause, 0, "{s{so},s{so},si}", "source", "settings", &source, "followup",
                        "settings", &followup, "num_classes", &classes))
         return DAMAGED(error, saved->path, cause.text);
-    if (classes < 2 || classes > MOST_CLASSES)
-        return DAMAGED(error, saved->path, "its number of classes is wrong");
-    runs->data = g_new0(labelled_data, 1);
-    runs->data->classes = classes;
+    if (!(runs->data = saved_data_load(saved, classes, error)))
+        return FALSE;
     g_autoptr(json_t) both = json_pack("{sO,sO}", "source", source, "followup", followup);
     if (!(runs->file = config_from_json(both, saved->path, saved->subject_folder, error)))
         return FALSE;
     runs->setup = scenario_new(runs->file, &(suite_options){ 0 });
     run_design *planned = runs->planned = run_design_new(runs->setup, runs->file->root);
-    if (!read_rows(saved, "", runs->data, &runs->data->train, error) ||
-        !read_rows(saved, "test_", runs->data, &runs->data->test, error) ||
-        !read_expectation(planned, saved, error) || !read_side(runs, saved, "source", error) ||
+    if (!read_expectation(planned, saved, error) || !read_side(runs, saved, "source", error) ||
         !read_side(runs, saved, "followup", error) || !scenario_load(runs->setup, error))
         return FALSE;
     run_design_finish_pairs(planned);

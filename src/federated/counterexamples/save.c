@@ -17,13 +17,22 @@ static const char *shown_label(const federated_case *self, size_t side)
     return case_point_at(self->planned, self->shown[side] / self->planned->n_repeats)->label;
 }
 
+static void append_target(GString *out, const labelled_data *data, size_t row)
+{
+    if (data->form != FORM_IMAGES && data->y_row.n_items == 1 && npy_holds_numbers(&data->y_row))
+        g_string_append_printf(out, "%g ",
+                               npy_item_to_double(&data->y_row, data->train.y + row * data_y_size(data)));
+    else if (data->target == TARGET_CLASS)
+        g_string_append_printf(out, "%u ", data->train.labels[row]);
+}
+
 static void add_clients(text_table *grid, const char *label, const run_spec *spec)
 {
     for (size_t i = 0; i < MIN(spec->n_clients, MOST_CLIENTS_SHOWN); i++) {
         const client *holder = &spec->clients[i];
         g_autoptr(GString) labels = g_string_new(NULL);
         for (size_t row = 0; row < MIN(holder->n_rows, MOST_LABELS_SHOWN); row++)
-            g_string_append_printf(labels, "%u ", spec->data->train.labels[holder->rows[row]]);
+            append_target(labels, spec->data, holder->rows[row]);
         text_table_cell(grid, "%s", i ? "" : label);
         text_table_cell(grid, "%u", holder->id);
         text_table_cell(grid, "%zu", holder->n_rows);
@@ -46,46 +55,68 @@ void show_compared_runs(const test_case *failure, outcome *result)
     text_table_print(grid, "  ", result->display);
 }
 
-/* Rows of some image sets, each of them once. */
+/* Rows of some sets, each of them once. */
 typedef struct {
-    GHashTable *places; /* By a row's pixels, its index plus 1. */
-    GByteArray *pixels;
+    GHashTable *places; /* By a row's x, its index plus 1. */
+    GByteArray *x, *y;
     GArray *labels; /* int64_t */
 } row_file;
 
 static row_file row_file_new(void)
 {
-    return (row_file){ g_hash_table_new(NULL, NULL), g_byte_array_new(),
+    return (row_file){ g_hash_table_new(NULL, NULL), g_byte_array_new(), g_byte_array_new(),
                        g_array_new(FALSE, FALSE, sizeof(int64_t)) };
 }
 
 static void row_file_clear(row_file *file)
 {
     g_hash_table_unref(file->places);
-    g_byte_array_unref(file->pixels);
+    g_byte_array_unref(file->x);
+    g_byte_array_unref(file->y);
     g_array_unref(file->labels);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(row_file, row_file_clear)
 
-static size_t row_file_add(row_file *file, const row_set *set, size_t row, size_t row_size)
+static size_t row_file_add(row_file *file, const labelled_data *data, const row_set *set, size_t row)
 {
-    const uint8_t *pixels = set->x + row * row_size;
-    if (!g_hash_table_contains(file->places, pixels)) {
-        g_byte_array_append(file->pixels, pixels, row_size);
+    const uint8_t *x = set->x + row * data_x_size(data);
+    if (!g_hash_table_contains(file->places, x)) {
+        g_byte_array_append(file->x, x, data_x_size(data));
+        if (set->y)
+            g_byte_array_append(file->y, set->y + row * data_y_size(data), data_y_size(data));
         g_array_append_vals(file->labels, &(int64_t){ set->labels[row] }, 1);
-        g_hash_table_insert(file->places, (void *)pixels, GSIZE_TO_POINTER(file->labels->len));
+        g_hash_table_insert(file->places, (void *)x, GSIZE_TO_POINTER(file->labels->len));
     }
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(file->places, pixels)) - 1;
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(file->places, x)) - 1;
 }
 
 static gboolean row_file_write(const row_file *file, const char *folder, const char *prefix,
-                               unsigned channels, GError **error)
+                               const labelled_data *data, GError **error)
 {
     g_autofree char *x = g_strdup_printf("%s/%sx.npy", folder, prefix),
-                    *y = g_strdup_printf("%s/%sy.npy", folder, prefix);
-    const size_t shape[] = { file->labels->len, channels, NN_SIDE, NN_SIDE };
-    return npy_write_uint8(x, file->pixels->data, shape, 4, error) &&
-           npy_write_int64(y, (const int64_t *)file->labels->data, shape, 1, error);
+                    *y = g_strdup_printf("%s/%sy.npy", folder, prefix),
+                    *labels = g_strdup_printf("%s/%slabels.npy", folder, prefix);
+    const size_t shape[] = { file->labels->len, data->channels, NN_SIDE, NN_SIDE };
+    if (data->form == FORM_IMAGES)
+        return npy_write_uint8(x, file->x->data, shape, 4, error) &&
+               npy_write_int64(y, (const int64_t *)file->labels->data, shape, 1, error);
+    return npy_write_rows(x, &data->x_row, file->x->data, shape[0], error) &&
+           npy_write_rows(y, &data->y_row, file->y->data, shape[0], error) &&
+           npy_write_int64(labels, (const int64_t *)file->labels->data, shape, 1, error);
+}
+
+/* What the whole data set said of its targets, and the rows that are left would not. */
+static gboolean save_targets(const labelled_data *data, const char *folder, json_t *description,
+                             GError **error)
+{
+    if (data->form == FORM_IMAGES)
+        return TRUE;
+    json_object_set_new(description, "rows",
+                        json_pack("{ss,ss,si,sf,sf}", "form", data_form_name(data->form), "target",
+                                  data_target_name(data->target), "outputs", data->n_outputs, "target_mean",
+                                  data->target_mean, "target_scale", data->target_scale));
+    g_autofree char *path = g_build_filename(folder, "typical_y.npy", NULL);
+    return npy_write_rows(path, &data->y_row, data->typical_y, data->classes, error);
 }
 
 static json_t *side_to_json(const federated_case *self, size_t side, row_file *train)
@@ -95,9 +126,8 @@ static json_t *side_to_json(const federated_case *self, size_t side, row_file *t
     for (const client *holder = spec->clients; holder != spec->clients + spec->n_clients; holder++) {
         json_t *rows = json_array();
         for (size_t i = 0; i < holder->n_rows; i++)
-            json_array_append_new(
-                rows, json_integer((json_int_t)row_file_add(train, &spec->data->train, holder->rows[i],
-                                                            spec->data->channels * NN_PIXELS)));
+            json_array_append_new(rows, json_integer((json_int_t)row_file_add(
+                                            train, spec->data, &spec->data->train, holder->rows[i])));
         json_array_append_new(clients, json_pack("{si,so}", "id", holder->id, "rows", rows));
     }
     /* A later version may have other defaults. */
@@ -124,7 +154,8 @@ gboolean save_compared_runs(const test_case *failure, const char *folder, json_t
     for (size_t side = 0; side < 2; side++)
         json_object_set_new(description, side_names[side], side_to_json(self, side, &train));
     for (size_t row = 0; row < MAX(spec->n_test_rows, shown_spec(self, 1)->n_test_rows); row++)
-        row_file_add(&test, &spec->data->test, row, spec->data->channels * NN_PIXELS);
-    return row_file_write(&train, folder, "", spec->data->channels, error) &&
-           row_file_write(&test, folder, "test_", spec->data->channels, error);
+        row_file_add(&test, spec->data, &spec->data->test, row);
+    return save_targets(spec->data, folder, description, error) &&
+           row_file_write(&train, folder, "", spec->data, error) &&
+           row_file_write(&test, folder, "test_", spec->data, error);
 }

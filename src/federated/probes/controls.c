@@ -11,10 +11,36 @@ static recipe make_usual(probe *self)
                      .rate = 0.01 };
 }
 
+/* Whether, below the usual rate, a round's update grows about as the rate does. */
+static gboolean bears_usual_rate(probe *self)
+{
+    const recipe usual = make_usual(self);
+    vector weights[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(weights); i++) {
+        snapshot model;
+        if (recipe_try(self, with_rate(usual, usual.rate / pow(10, (double)i)), &model) || model.diverged)
+            return FALSE;
+        weights[i] = vector_from(self->arena, &model.weights);
+        if (!weights[i].count || weights[i].count != weights[0].count)
+            return FALSE;
+    }
+    const vector far = vector_minus(weights[0], weights[2]), near = vector_minus(weights[1], weights[2]);
+    return vector_gap(far, vector_times(near, 11)) < 0.5;
+}
+
+/* Rows that are not scaled may need a far lower rate than images do. The config's then stands for 0.01. */
+static void choose_rate_unit(probe *self)
+{
+    const double unit = self->base->keys[KEY_RATE].real / make_usual(self).rate;
+    if (probe_is_on_rows(self) && unit > 0 && unit < 1 && !bears_usual_rate(self))
+        self->rate_unit = unit;
+}
+
 const char *usual_recipe_try(probe *self, recipe *usual)
 {
     snapshot model;
     self->row_factor = 1;
+    choose_rate_unit(self);
     const char *failure = recipe_try(self, *usual = make_usual(self), &model);
     if (!failure)
         return NULL;
@@ -71,7 +97,9 @@ const controls *controls_of(probe *self)
             !found->is_buffer[i] && !has_moved(found->start.items[i], found->later.items[i]);
         n_drifting += !found->is_buffer[i] && !found->is_trained[i];
     }
-    found->drifts = 50 * n_drifting > count; /* Fewer are counters. */
+    /* Fewer are counters, of which even a small model has one beside its buffers. */
+    found->drifts =
+        50 * n_drifting > count && !(probe_is_on_rows(self) && 4 * n_drifting <= found->n_buffers);
     for (size_t i = 0; i < count; i++)
         found->n_trained += found->is_trained[i] |= found->drifts && !found->is_buffer[i];
     found->rounding = 5e-7 * vector_norm(vector_masked(found->start, found->is_trained)) + 1e-10;
@@ -95,7 +123,7 @@ static vector trained_weights_less(probe *self, recipe how, const double *less)
         weights.items[i] = found->is_trained[i] ? weights.items[i] - (less ? less[i] : 0) : 0;
     if (recipe_run(self, how).diverged && !vector_is_finite(weights))
         PROBE_UNCLEAR(self, "the weights are not finite (clients: %zu, rounds: %u, rate: %g)",
-                      how.clients.count, how.rounds, how.rate);
+                      how.clients.count, how.rounds, probe_true_rate(self, how.rate));
     return weights;
 }
 

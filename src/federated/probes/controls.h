@@ -29,6 +29,12 @@ static inline gboolean controls_ignore_rate(const controls *found)
     return 2 * found->n_buffers > found->start.count;
 }
 
+/* So few that two unrelated updates may be alike by chance, and the size of noise is a matter of luck. */
+static inline gboolean has_few_weights(probe *self)
+{
+    return probe_is_on_rows(self) && controls_of(self)->n_trained < 64;
+}
+
 /* Skips the probe for a program that drifts, as each of its updates takes two runs. */
 void require_no_drift(probe *self);
 

@@ -1,21 +1,53 @@
 #include "federated/probes/learning.h"
 
-/* The first rate is the config's. Few rounds of many epochs suit a rate that decays fast. The last three
- * plant a pattern for each class, as a few hundred rows of hard data can teach no model much. */
+#include "federated/probes/test_error.h"
+
+/* A rate of 0 stands for the config's. Few rounds of many epochs suit a rate that decays fast. The later ones
+ * plant a pattern for each class, as a few hundred rows of hard data can teach no model much. The last two
+ * are for rows, whose scale may be anything. */
 static const struct {
     unsigned rounds, epochs;
     double rate;
     gboolean is_planted;
-} attempts[] = { { 8, 2, 0, FALSE },    { 8, 2, 0.1, FALSE }, { 8, 2, 0.001, FALSE }, { 3, 15, 0.1, FALSE },
-                 { 30, 2, 0.01, TRUE }, { 30, 2, 0.3, TRUE }, { 30, 2, 0.001, TRUE } };
+} attempts[] = { { 8, 2, 0, FALSE },     { 8, 2, 0.1, FALSE },  { 8, 2, 0.001, FALSE },
+                 { 3, 15, 0.1, FALSE },  { 30, 2, 0.01, TRUE }, { 30, 2, 0.3, TRUE },
+                 { 30, 2, 0.001, TRUE }, { 30, 2, 0, TRUE },    { 30, 15, 0, TRUE } };
+enum { N_IMAGE_ATTEMPTS = 7 };
 
 /* A planted class is learned whole or not at all, so luck goes further there. */
 static const double LEARNED_SHARE = 0.3, PLANTED_SHARE = 0.6;
 
 static double raw_accuracy(probe *self, recipe how)
 {
+    if (self->data->source->target != TARGET_CLASS)
+        return NAN; /* Whatever it calls so, chance is not known. */
     snapshot model;
     return recipe_try(self, how, &model) || model.diverged ? 0 : snapshot_metric(&model, "accuracy");
+}
+
+static size_t count_attempts(const probe *self)
+{
+    return probe_is_on_rows(self) ? G_N_ELEMENTS(attempts) : N_IMAGE_ATTEMPTS;
+}
+
+static recipe attempt_at(probe *self, size_t index)
+{
+    recipe how = with_epochs(with_rounds(usual_recipe(self), attempts[index].rounds), attempts[index].epochs);
+    how.rate = attempts[index].rate ? attempts[index].rate
+                                    : self->base->keys[KEY_RATE].real / probe_true_rate(self, 1);
+    if ((how.is_planted = attempts[index].is_planted))
+        how.clients = roster_mixed(self, ROWS_PLANTED);
+    return how;
+}
+
+/* With few features and classes, a model that points anywhere is often right by luck. */
+static gboolean is_no_luck(probe *self, recipe how, double least)
+{
+    enum { N_SEEDS = 4 };
+    for (unsigned seed = 1; seed < N_SEEDS && probe_is_on_rows(self) && self->data->chance > 0.2; seed++)
+        if (!(raw_accuracy(self, with_later_seed(how, seed)) >= least))
+            return FALSE;
+    return TRUE;
 }
 
 const learning *learning_of(probe *self)
@@ -24,21 +56,22 @@ const learning *learning_of(probe *self)
         return self->learning;
     learning *best = probe_alloc(self, sizeof *best);
     const recipe usual = usual_recipe(self);
-    *best = (learning){ with_rounds(usual, 3), -1, raw_accuracy(self, usual) > 1 ? 100 : 1, FALSE };
-    for (size_t i = 0; i < G_N_ELEMENTS(attempts) && !best->has_learned && !isnan(best->accuracy); i++) {
-        recipe how = with_epochs(with_rounds(usual, attempts[i].rounds), attempts[i].epochs);
-        how.rate = i ? attempts[i].rate : self->base->keys[KEY_RATE].real;
-        if ((how.is_planted = attempts[i].is_planted))
-            how.clients = roster_mixed(self, ROWS_PLANTED);
+    *best = (learning){ with_rounds(usual, 3), -1, .full_marks = raw_accuracy(self, usual) > 1 ? 100 : 1 };
+    for (size_t i = 0; i < count_attempts(self) && !best->has_learned && !isnan(best->accuracy); i++) {
+        const recipe how = attempt_at(self, i);
         const double reported = raw_accuracy(self, how);
         best->full_marks = reported > 1 ? 100 : best->full_marks;
         const double accuracy = reported / best->full_marks;
-        best->has_learned = accuracy >= above_chance(self, how.is_planted ? PLANTED_SHARE : LEARNED_SHARE);
+        const double least = above_chance(self, how.is_planted ? PLANTED_SHARE : LEARNED_SHARE);
+        best->has_learned = accuracy >= least && is_no_luck(self, how, least * best->full_marks);
         if (best->has_learned || !(accuracy <= best->accuracy)) {
             best->how = how;
             best->accuracy = accuracy;
         }
     }
+    for (size_t i = 0; i < count_attempts(self) && test_error_of(self)->metric && !best->has_lower_error; i++)
+        if ((best->has_lower_error = lowers_error(self, attempt_at(self, i))))
+            best->how = attempt_at(self, i);
     return self->learning = best;
 }
 

@@ -30,6 +30,16 @@ const client_mix *scattered_mix_of(probe *self);
  * losses or updates, or chance, then change. */
 const client_mix *other_mix_of(probe *self);
 
+/* With clients_per_round. */
+const client_mix *sampled_mix_of(probe *self, size_t per_round, unsigned later_seed);
+
+/* The fit of an update on the mix's parts. A model of few weights has many such fits, so there only the usual
+ * ways to weigh clients are tried, and the residual is 1 if none fits. */
+linear_fit mix_fit(probe *self, const client_mix *mix, vector joint);
+
+/* Some clients took part, and their divisor counts the others too, or their sizes are those of others. */
+gboolean sample_is_misweighed(const client_mix *mix);
+
 /* The largest difference between two lists of weights, as a share of the second. */
 double weights_differ_by(const double *found, const double *wanted);
 

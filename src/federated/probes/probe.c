@@ -46,7 +46,7 @@ void require_property(probe *self, run_property property)
 {
     const framework_def *framework = self->base->framework;
     run_spec five = *self->base;
-    five.n_clients = N_CLIENTS;
+    five.n_clients = five.n_per_round = N_CLIENTS;
     five.n_plugins = 0;
     char *reason = framework->lacks ? framework->lacks(&five, property) : NULL;
     g_ptr_array_add(self->arena, reason);

@@ -20,10 +20,12 @@ struct probe {
 
     /* Results that many steps need, each worked out once a call. */
     size_t row_factor;
+    double rate_unit; /* Unless 0, every recipe's rate is multiplied by it. */
     gboolean needs_client_zero;
     const struct controls *controls;
     const struct lone_step *lone;
     const struct learning *learning;
+    const struct test_error *error;
 };
 
 /* The method of every relation that has a probe. */
@@ -65,6 +67,18 @@ gboolean probe_intends(const probe *self, const char *trait);
 static inline gboolean probe_is_of_own_code(const probe *self)
 {
     return run_spec_can(self->base, SUBJECT_OWNS_MODEL);
+}
+
+/* A table or raw arrays. Their models may have a handful of weights, and their values any scale. */
+static inline gboolean probe_is_on_rows(const probe *self)
+{
+    return self->data->source->form != FORM_IMAGES;
+}
+
+/* The client_lr that a recipe's rate stands for. */
+static inline double probe_true_rate(const probe *self, double rate)
+{
+    return self->rate_unit ? rate * self->rate_unit : rate;
 }
 
 static inline gboolean is_near(double value, double wanted, double share)

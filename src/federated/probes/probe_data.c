@@ -1,141 +1,35 @@
 #include "federated/probes/probe_data.h"
 
-#include <string.h>
-
-#include "base/rng.h"
-#include "nn/nn.h"
-
 const size_t probe_client_sizes[N_CLIENTS] = { 18, 30, 50, 78, MOST_CLIENT_ROWS };
 
-/* Together they pass 256 rows, so that evaluation in batches has a short last one. */
-enum { RIGHT_TEST_ROWS = 230, WRONG_TEST_ROWS = 70, PATTERN_CELL = 4, N_TRAINING_ROWS = 3 * N_PLAIN_ROWS };
-
-typedef struct {
-    const labelled_data *source;
-    rng stream;
-    size_t image_size, n_rows;
-    uint32_t *labels;
-    uint8_t *pixels;
-} image_writer;
-
-static uint8_t *append(image_writer *out, const uint8_t *image, uint32_t label)
+static row_set rows_between(const labelled_data *source, const row_set *all, size_t start, size_t n_rows)
 {
-    out->labels[out->n_rows] = label;
-    return memcpy(out->pixels + out->n_rows++ * out->image_size, image, out->image_size);
+    return (row_set){ n_rows, all->labels + start, all->x + start * data_x_size(source),
+                      all->y ? all->y + start * data_y_size(source) : NULL };
 }
 
-static const uint8_t *image_at(const image_writer *out, const row_set *set, size_t row)
+void probe_data_cut(probe_data *data, const row_set *all, gboolean is_planted, size_t start, size_t n_right,
+                    size_t n_wrong)
 {
-    return set->x + row * out->image_size;
-}
-
-/* Lays black and white squares, which follow from the number alone, over the image. */
-static void overlay_pattern(const image_writer *out, uint8_t *image, uint64_t number, double strength)
-{
-    rng cells = rng_stream(0, "pattern", number, 0);
-    const uint64_t is_white = rng_next(&cells);
-    for (size_t i = 0; i < out->image_size; i++) {
-        const size_t row = i % NN_PIXELS / NN_SIDE / PATTERN_CELL, column = i % NN_SIDE / PATTERN_CELL;
-        const double shade = 255.0 * (double)(is_white >> (row * (NN_SIDE / PATTERN_CELL) + column) & 1);
-        image[i] = (uint8_t)((1 - strength) * image[i] + strength * shade);
+    const labelled_data *source = data->source;
+    const row_set tests[N_TEST_KINDS] = {
+        [TEST_RIGHT] = rows_between(source, all, start, n_right),
+        [TEST_WRONG] = rows_between(source, all, start + n_right, n_wrong),
+        [TEST_RIGHT_THEN_WRONG] = rows_between(source, all, start, n_right + n_wrong),
+        [TEST_WRONG_THEN_RIGHT] = rows_between(source, all, start + n_right, n_wrong + n_right),
+        [TEST_LONE_CLIENT] = rows_between(source, all, ROWS_SKEWED + LONE_CLIENT * MOST_CLIENT_ROWS,
+                                          probe_client_sizes[LONE_CLIENT]),
+    };
+    for (test_kind kind = 0; kind < N_TEST_KINDS; kind++) {
+        labelled_data *set = &data->sets[is_planted][kind];
+        *set = *source;
+        set->train = rows_between(source, all, 0, N_TRAINING_ROWS);
+        set->test = tests[kind];
+        set->sites = NULL;
     }
-}
-
-/* The next row after *row, going round, whose label leaves that remainder. FALSE if there is none. */
-static gboolean seek_label(const row_set *set, unsigned divisor, unsigned remainder, size_t *row)
-{
-    for (size_t i = 0; i < set->n_rows; i++)
-        if (set->labels[ *row = (*row + 1) % set->n_rows] % divisor == remainder)
-            return TRUE;
-    return FALSE;
-}
-
-static void append_training_rows(image_writer *out)
-{
-    const row_set *set = &out->source->train;
-    const unsigned classes = out->source->classes;
-    size_t row = rng_below(&out->stream, set->n_rows);
-    for (size_t i = 0; i < N_MIXED_ROWS; i++, row = (row + 1) % set->n_rows)
-        append(out, image_at(out, set, row), set->labels[row]);
-    for (size_t i = 0; i < N_MIXED_ROWS; i++) {
-        const uint32_t label = i % classes;
-        overlay_pattern(out, append(out, out->pixels + i * out->image_size, label), label, 0.9);
-    }
-    for (unsigned group = 0; group < N_CLIENTS; group++)
-        for (size_t i = 0; i < MOST_CLIENT_ROWS; i++) {
-            const gboolean has_own_class = seek_label(set, N_CLIENTS, group, &row);
-            if (!has_own_class)
-                row = (row + 1) % set->n_rows;
-            uint8_t *image = append(out, image_at(out, set, row), set->labels[row]);
-            if (!has_own_class)
-                overlay_pattern(out, image, classes + group, 0.5);
-        }
-    for (size_t i = 0; i < N_AMBIGUOUS_ROWS; i++)
-        append(out, out->pixels, i % classes);
-    for (size_t i = 0; i < N_PLAIN_ROWS; i++)
-        append(out, out->pixels + i * out->image_size, (out->labels[i] + 1) % classes);
-    for (size_t i = 0; i < N_PLAIN_ROWS; i++) {
-        uint8_t *image = append(out, out->pixels + i * out->image_size, out->labels[i]);
-        for (size_t k = 0; k < out->image_size; k++)
-            image[k] = 191 - image[k] / 2;
-    }
-}
-
-/* `present` lists the test set's classes. Each row gets the label that is `shift` further on in it. */
-static size_t append_test_rows(image_writer *out, const GArray *present, size_t wanted, size_t shift,
-                               gboolean is_planted)
-{
-    const row_set *set = &out->source->test;
-    const size_t n_rows = MAX(1, wanted / present->len) * present->len;
-    g_autofree size_t *last_rows = g_new0(size_t, present->len);
-    for (size_t i = 0; i < n_rows; i++) {
-        const uint32_t label = g_array_index(present, uint32_t, i % present->len);
-        size_t *row = &last_rows[i % present->len];
-        seek_label(set, out->source->classes, label, row);
-        uint8_t *image = append(out, image_at(out, set, *row),
-                                g_array_index(present, uint32_t, (i + shift) % present->len));
-        if (is_planted)
-            overlay_pattern(out, image, label, 0.9);
-    }
-    return n_rows;
-}
-
-static row_set rows_between(const image_writer *out, size_t start, size_t n_rows)
-{
-    return (row_set){ n_rows, out->labels + start, out->pixels + start * out->image_size, NULL };
 }
 
 probe_data *probe_data_new(const labelled_data *source, uint64_t seed)
 {
-    g_autoptr(GArray) present = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t label = 0; label < source->classes && present->len < RIGHT_TEST_ROWS; label++)
-        if (seek_label(&source->test, source->classes, label, &(size_t){ 0 }))
-            g_array_append_val(present, label);
-    const size_t capacity = N_TRAINING_ROWS + 2 * 3 * RIGHT_TEST_ROWS,
-                 image_size = source->channels * NN_PIXELS;
-    probe_data *data = g_malloc(sizeof *data + capacity * (sizeof(uint32_t) + image_size));
-    *data = (probe_data){ .source = source, .seed = seed, .chance = 1.0 / present->len };
-    image_writer out = { source, rng_stream(seed, "probe rows", 0, 0), image_size,
-                         .labels = (uint32_t *)(data + 1) };
-    out.pixels = (uint8_t *)(out.labels + capacity);
-    append_training_rows(&out);
-    for (gboolean is_planted = FALSE; is_planted <= TRUE; is_planted++) {
-        const size_t start = out.n_rows;
-        const size_t n_right = append_test_rows(&out, present, RIGHT_TEST_ROWS, 0, is_planted);
-        const size_t n_wrong = append_test_rows(&out, present, WRONG_TEST_ROWS, 1, is_planted);
-        append_test_rows(&out, present, RIGHT_TEST_ROWS, 0, is_planted);
-        const row_set tests[N_TEST_KINDS] = {
-            [TEST_RIGHT] = rows_between(&out, start, n_right),
-            [TEST_WRONG] = rows_between(&out, start + n_right, n_wrong),
-            [TEST_RIGHT_THEN_WRONG] = rows_between(&out, start, n_right + n_wrong),
-            [TEST_WRONG_THEN_RIGHT] = rows_between(&out, start + n_right, n_wrong + n_right),
-            [TEST_LONE_CLIENT] = rows_between(&out, ROWS_SKEWED + LONE_CLIENT * MOST_CLIENT_ROWS,
-                                              probe_client_sizes[LONE_CLIENT]),
-        };
-        for (test_kind kind = 0; kind < N_TEST_KINDS; kind++)
-            data->sets[is_planted][kind] =
-                (labelled_data){ source->channels, source->classes, rows_between(&out, 0, N_TRAINING_ROWS),
-                                 tests[kind], .form = FORM_IMAGES };
-    }
-    return data;
+    return source->form == FORM_IMAGES ? probe_images_new(source, seed) : probe_rows_new(source, seed);
 }

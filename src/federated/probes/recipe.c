@@ -84,7 +84,11 @@ static const run_spec *make_spec(probe *self, const recipe *how)
     settings = scenario_with_number(setup, settings, "client_epochs", MAX(how->epochs, 1));
     settings = scenario_with_number(setup, settings, "client_batch_size", how->batch_size);
     settings = scenario_with_number(setup, settings, "max_test_data_size", chosen->data->test.n_rows);
-    settings = node_with(nodes(self), settings, "client_lr", real_node(self, how->rate));
+    settings =
+        node_with(nodes(self), settings, "client_lr", real_node(self, probe_true_rate(self, how->rate)));
+    if (self->base->keys[KEY_CLIENTS_PER_ROUND].set)
+        settings = scenario_with_number(setup, settings, "clients_per_round",
+                                        how->per_round ? how->per_round : how->clients.count);
     settings = node_with(nodes(self), settings, "attacks", how->attacks);
     settings = node_with(nodes(self), settings, "defenses", how->defenses);
     settings = node_with(nodes(self), settings, "metrics", NULL);
@@ -152,7 +156,7 @@ snapshot recipe_run(probe *self, recipe how)
         recipe_require_listed_runs(self, how);
     if (failure)
         PROBE_UNCLEAR(self, "a run stopped (clients: %zu, rounds: %u, rate: %g): %s", how.clients.count,
-                      how.rounds, how.rate, failure);
+                      how.rounds, probe_true_rate(self, how.rate), failure);
     return model;
 }
 

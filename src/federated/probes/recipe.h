@@ -8,6 +8,7 @@ typedef struct {
     roster clients;
     unsigned rounds, epochs; /* Either may be 0, for the user's own code. */
     size_t batch_size;
+    size_t per_round; /* 0 is all the clients. */
     double rate;
     test_kind test;
     gboolean is_planted; /* Its test rows are. */

@@ -16,6 +16,7 @@
     ROW(probe_every_row_counts) \
     ROW(probe_mean_of_parts) \
     ROW(probe_every_client_counts) \
+    ROW(probe_clients_per_round) \
     ROW(probe_client_order) \
     ROW(probe_clients_synchronize) \
     ROW(probe_equal_clients) \

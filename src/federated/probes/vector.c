@@ -83,6 +83,21 @@ double vector_correlation(vector a, vector b)
     return aa > 0 && bb > 0 ? ab / sqrt(aa) / sqrt(bb) : 0;
 }
 
+linear_fit vector_try_fit(vector target, const vector *parts, const double *weights, size_t n_parts)
+{
+    linear_fit fit = { 0 };
+    for (size_t i = 0; i < target.count; i++) {
+        double rest = target.items[i];
+        for (size_t k = 0; k < n_parts; k++)
+            rest -= weights[k] * parts[k].items[i];
+        fit.residual += rest * rest;
+    }
+    for (size_t k = 0; k < n_parts; k++)
+        fit.weights[k] = weights[k];
+    fit.residual = vector_norm(target) > 0 ? sqrt(fit.residual) / vector_norm(target) : 1;
+    return fit;
+}
+
 /* Gauss-Jordan on the normal equations, which are positive definite and so need no pivoting. */
 linear_fit vector_fit(vector target, const vector *parts, size_t n_parts)
 {

@@ -47,5 +47,8 @@ typedef struct {
     double residual; /* What the parts leave unexplained, as a share of the target's length. */
 } linear_fit;
 
+/* What the parts leave unexplained under these weights. */
+linear_fit vector_try_fit(vector target, const vector *parts, const double *weights, size_t n_parts);
+
 /* Least squares. Parts that do not differ enough to be told apart give a residual of 1. */
 linear_fit vector_fit(vector target, const vector *parts, size_t n_parts);

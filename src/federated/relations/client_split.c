@@ -7,6 +7,8 @@ enum { N_PARTS = 4, LEAST_ROWS = N_PARTS * (N_PARTS + 1) / 2 };
 static void regroup(pair_step *step, variant *side, unsigned n_clients)
 {
     side->layout.regrouped = n_clients;
+    if (step->spec->keys[KEY_CLIENTS_PER_ROUND].set)
+        step_set(step, side, "clients_per_round", STEP_VALUE(step, "%u", n_clients));
     step_set(step, side, "client_batch_size", STEP_VALUE(step, "%zu", step->spec->n_training_rows));
     step_set(step, side, "client_epochs", STEP_VALUE(step, "1"));
     step_set(step, side, "optimizer", STEP_VALUE(step, "SGD"));
@@ -33,7 +35,7 @@ static void transform(pair_step *step, run_pair pair)
         regroup(step, &pair.source, 1);
         regroup(step, &pair.followup, N_PARTS);
         run_spec split = *step->spec;
-        split.n_clients = N_PARTS;
+        split.n_clients = split.n_per_round = N_PARTS;
         pair.allowance += masking_rounding_bound(&split) + kink_allowance(step->spec);
         step_emit(step, pair, "full-batch SGD on 1 client", "4 unequal clients");
     }

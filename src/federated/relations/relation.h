@@ -57,6 +57,7 @@ typedef struct {
     gboolean is_trait;          /* What it finds may be a design or a fault. */
     gboolean goes_first;        /* It makes the runs that most others need, so that they wait for few. */
     const char *const *plugins; /* Unless NULL, it applies only to a config that lists one of these. */
+    gboolean needs_sampling;    /* It applies only to a config with clients_per_round. */
 
     /* Of a listed relation: a probe that says what in the user's own code may explain a violation. */
     void (*explain)(probe *self);

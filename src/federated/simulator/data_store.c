@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "data/rows/partition.h"
-#include "data/rows/raw_data.h"
 #include "federated/config/dataset.h"
+#include "federated/simulator/model_fit.h"
 #include "federated/subjects/framework.h"
 
 struct data_store {
@@ -204,45 +204,6 @@ static gboolean bind_clients(data_store *store, run_spec *spec, GError **error)
     return TRUE;
 }
 
-static gboolean describe_model(run_spec *spec, GError **error)
-{
-    const labelled_data *data = spec->data;
-    const param_value *name = &spec->keys[KEY_MODEL];
-    if (data->target == TARGET_OTHER)
-        return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
-                       "Instar trains on one number a row, or one of at most %d classes; for this y, use "
-                       "framework: python or command",
-                       DATA_MAX_CLASSES);
-    if (spec->model_source != MODEL_BUILT_IN)
-        return data->form == FORM_IMAGES || npy_holds_numbers(&data->x_row) ||
-               FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
-                       "a PyTorch model needs real numbers or token ids, but x has the type %s",
-                       npy_type_text(&data->x_row).text);
-    if (data->form == FORM_IMAGES) {
-        spec->model = nn_model_describe(name->integer, data->channels, data->classes);
-        return TRUE;
-    }
-<<<<<<< HEAD
-    if (data->target == TARGET_OTHER)
-        return FAIL_AT(run_spec_where(spec, KEY_DATASET), error,
-                       "Instar trains on one number a row, or one of at most %d classes; for this y, use "
-                       "framework: python or command",
-                       DATA_MAX_CLASSES);
-=======
->>>>>>> torch
-    if (data->x_row.kind != 'f' || data->x_row.item_size != sizeof(float))
-        return FAIL_AT(
-            run_spec_where(spec, KEY_DATASET), error,
-            "the model %s needs real numbers, but x has the type %s; use a model or a program of your own",
-            name->text, npy_type_text(&data->x_row).text);
-    if (!nn_architecture_takes_rows(name->integer))
-        return FAIL_AT(run_spec_where(spec, KEY_MODEL), error,
-                       "the model %s takes only images; for rows, use MLP or Linear", name->text);
-    spec->model = nn_model_describe_rows(name->integer, data->x_row.n_items,
-                                         data->target == TARGET_NUMBER ? NN_NUMERIC : data->classes);
-    return TRUE;
-}
-
 gboolean data_store_bind(data_store *store, run_spec *spec, GError **error)
 {
     if (spec->clients)
@@ -258,7 +219,7 @@ gboolean data_store_bind(data_store *store, run_spec *spec, GError **error)
     spec->batch_size = spec->keys[KEY_BATCH_SIZE].integer;
     if (run_spec_can(spec, SUBJECT_OWNS_MODEL))
         return TRUE;
-    if (!describe_model(spec, error))
+    if (!model_fit_to_data(spec, error))
         return FALSE;
     for (plugin *each = spec->plugins; each != spec->plugins + spec->n_plugins; each++)
         if (each->def->prepare && !each->def->prepare(each, spec, error))

@@ -53,6 +53,7 @@ federation *federation_new(const run_request *request, thread_pool *pool)
     if (spec->model_source == MODEL_BUILT_IN)
         start_built_in_model(run);
     order_steps(run);
+    federation_draw_cohort(run);
     return run;
 }
 
@@ -67,6 +68,7 @@ void federation_free(federation *run)
         g_free(run->notebooks[i]);
     g_free(run->workspaces);
     g_free(run->notebooks);
+    g_free(run->cohort);
     g_free(run->steps);
     g_free(run->global);
     g_free(run->initial);
@@ -76,6 +78,22 @@ void federation_free(federation *run)
     json_decref(run->latest_metrics);
     result_writer_free(run->result);
     g_free(run);
+}
+
+/* By id, so that the clients' order does not change who is drawn. */
+void federation_draw_cohort(federation *run)
+{
+    const run_spec *spec = run->spec;
+    if (!run->cohort)
+        run->cohort = g_memdup2(spec->clients, spec->n_clients * sizeof *spec->clients);
+    if (spec->n_per_round == spec->n_clients)
+        return;
+    g_autofree uint32_t *turns = g_new(uint32_t, spec->n_clients);
+    rng stream = rng_stream(spec->keys[KEY_SEED].integer, "cohort", run->round, 0);
+    rng_permutation(&stream, turns, spec->n_clients);
+    for (size_t k = 0, count = 0; k < spec->n_clients; k++)
+        if (turns[spec->clients[k].id] < spec->n_per_round)
+            run->cohort[count++] = spec->clients[k];
 }
 
 nn_workspace *federation_workspace(const federation *run, unsigned thread)

@@ -29,6 +29,7 @@ struct federation {
     size_t n_weights;
     unsigned round; /* The one under way, from 1. */
     float *global;  /* The model at its start or, for `observe`, at its end. */
+    client *cohort; /* The spec->n_per_round clients that train in it, in the spec's order. */
     thread_pool *pool;
     gboolean scores_late;  /* Set by a framework that starts every round with federation_for. */
     json_t *tensors;       /* [[name, size], ...], in the order of the weights. */
@@ -93,6 +94,9 @@ void federation_end_round(federation *run);
 /* The run's result. `failure` may be NULL; it is taken. One of ERROR_SUBJECT goes into the result, which
  * keeps the earlier rounds; any other is passed on. */
 output_writer *federation_finish(federation *run, GError *failure, GError **error);
+
+/* Sets run->cohort for run->round. */
+void federation_draw_cohort(federation *run);
 
 /* The thread's scratch space. Hold it only within one task of the pool. */
 nn_workspace *federation_workspace(const federation *run, unsigned thread);

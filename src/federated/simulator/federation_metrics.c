@@ -69,6 +69,16 @@ void federation_record(federation *run, const char *metric, double value)
     json_object_set_new(run->round_metrics, metric, json_from_double(value));
 }
 
+static double target_variance(const nn_sample *samples, size_t n)
+{
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < n; i++)
+        mean += samples[i].target / (double)n;
+    for (size_t i = 0; i < n; i++)
+        squares += (samples[i].target - mean) * (samples[i].target - mean);
+    return squares / (double)n;
+}
+
 static void score_after(other_work first, const federation *run, json_t *metrics)
 {
     const size_t n = run->spec->n_test_rows;
@@ -76,7 +86,10 @@ static void score_after(other_work first, const federation *run, json_t *metrics
     for (size_t i = 0; i < n; i++)
         samples[i] = federation_sample(run, &run->spec->data->test, i);
     const evaluation total = evaluate_after(first, run, samples, n, NULL);
-    json_object_set_new(metrics, "accuracy", json_from_double((double)total.n_correct / (double)n));
+    const double score = run->spec->data->target == TARGET_CLASS
+                             ? (double)total.n_correct / (double)n
+                             : 1 - total.mean_loss / target_variance(samples, n);
+    json_object_set_new(metrics, run_spec_main_metric(run->spec), json_from_double(score));
     json_object_set_new(metrics, "loss", json_from_double(total.mean_loss));
 }
 
@@ -91,7 +104,7 @@ void federation_for(federation *run, size_t count, pool_task task, void *data)
 static void record_test_metrics(federation *run, gboolean late)
 {
     /* These hold their places in the report. */
-    federation_record(run, "accuracy", NAN);
+    federation_record(run, run_spec_main_metric(run->spec), NAN);
     federation_record(run, "loss", NAN);
     if (!late)
         score_after((other_work){ 0 }, run, run->round_metrics);
@@ -163,4 +176,5 @@ void federation_end_round(federation *run)
     if (read && !run->scorer.error)
         take_snapshot(run);
     run->round++;
+    federation_draw_cohort(run);
 }

@@ -160,6 +160,10 @@ static const char *plugin_breaks(const plugin *self, const run_spec *spec, run_p
 
 char *run_spec_lacks(const run_spec *spec, run_property property)
 {
+    /* Instar draws by id. The user's program may as well draw by place. */
+    if (spec->n_per_round < spec->n_clients &&
+        (property != PROPERTY_ORDER_FREE || run_spec_can(spec, SUBJECT_OWNS_MODEL)))
+        return g_strdup("clients_per_round leaves clients out of a round");
     for (size_t i = 0; i < spec->n_plugins; i++) {
         const char *reason = plugin_breaks(&spec->plugins[i], spec, property);
         if (reason)

@@ -24,23 +24,6 @@ void framework_adapter_stop(test_subject *self)
     worker_pool_free(self->state);
 }
 
-<<<<<<< HEAD
-/* For python/instar/adapters/federated/rows.py. */
-static json_t *describe_rows(const labelled_data *data)
-{
-    const npy_array image = { 'u', .item_size = 1, .n_dims = 3,
-                              .shape = { data->channels, NN_SIDE, NN_SIDE } };
-    const npy_array *x = data->form == FORM_IMAGES ? &image : &data->x_row;
-    json_t *shape = json_array();
-    for (size_t d = 0; d < x->n_dims; d++)
-        json_array_append_new(shape, json_integer((json_int_t)x->shape[d]));
-    return json_pack("{ss,ss,so,ss,si}", "form", data_form_name(data->form), "dtype", npy_type_text(x).text,
-                     "shape", shape, "target", data_target_name(data->target), "outputs",
-                     data->target == TARGET_NUMBER ? 1 : data->classes);
-}
-
-=======
->>>>>>> torch
 static GString *train_request(const federation *run, unsigned n_threads)
 {
     const run_spec *spec = run->spec;

@@ -148,15 +148,19 @@ static gboolean edit_all_uploads(adapter_calls *calls, GString *answer, GError *
 {
     federation *run = calls->run;
     const run_spec *spec = run->spec;
-    for (size_t i = 0; i < spec->n_clients; i++)
+    size_t count = 0;
+    g_autofree upload *all = g_new(upload, spec->n_per_round);
+    for (size_t i = 0; count < spec->n_per_round; i++) {
+        if (spec->clients[i].id != run->cohort[count].id)
+            continue;
         if (!calls->uploads || !calls->uploads[i].weights)
             return FAIL_AT(
                 run_spec_where(spec, KEY_STRATEGY), error,
                 "client %u did not train in round %u, but the run's attacks or defenses need every "
                 "client's upload; let the strategy choose all clients",
                 spec->clients[i].id, run->round);
-    size_t count = spec->n_clients;
-    g_autofree upload *all = g_memdup2(calls->uploads, count * sizeof *all);
+        all[count++] = calls->uploads[i];
+    }
     if (!federation_edit_all(run, all, &count, error))
         return FALSE;
     if (all[0].times_rows)
@@ -220,6 +224,9 @@ gboolean adapter_calls_answer(adapter_calls *calls, const protocol_reply *call, 
         return take_model(calls, call, error);
     if (is_call(run, call, "global_weights", 0, FALSE))
         append_weights(answer, run, run->global);
+    else if (is_call(run, call, "cohort", 0, FALSE))
+        for (size_t i = 0; i < spec->n_per_round; i++)
+            append_number(answer, run->cohort[i].id);
     else if (is_call(run, call, "epoch", 2, FALSE) && read_number(call, 0) < spec->n_clients)
         append_epoch(answer, run, &spec->clients[read_number(call, 0)], read_number(call, 1));
     else if (is_call(run, call, "upload", 1, TRUE) && read_number(call, 0) < spec->n_clients)

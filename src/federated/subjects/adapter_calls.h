@@ -5,6 +5,7 @@
  *   model TENSORS WEIGHTS    nothing. The first call, if and only if the model is not built in. In place
  *                            of numbers it has [[name, size], ...] as JSON
  *   global_weights           the global weights
+ *   cohort                   the ids of the clients that take part in this round
  *   epoch CLIENT EPOCH       labels or targets, patch sizes, patch values and x, in the order of the batches
  *   upload CLIENT WEIGHTS    the weights, after the attacks and defenses that act on that client
  *   all_uploads              client, rows and weights of each upload that is left after the attacks and

@@ -38,9 +38,9 @@ static void train_client(size_t index, unsigned thread, void *data)
 static gboolean run_round(window *batch, upload_mean *mean, GError **error)
 {
     federation *run = batch->run;
-    for (size_t done = 0; done < run->spec->n_clients; done += batch->capacity) {
-        size_t count = MIN(batch->capacity, run->spec->n_clients - done);
-        batch->first = &run->spec->clients[done];
+    for (size_t done = 0; done < run->spec->n_per_round; done += batch->capacity) {
+        size_t count = MIN(batch->capacity, run->spec->n_per_round - done);
+        batch->first = &run->cohort[done];
         federation_for(run, count, train_client, batch);
         if (!interrupt_check(error) || !federation_edit_all(run, batch->uploads, &count, error))
             return FALSE;

@@ -76,7 +76,8 @@ class Rounds:
 
         The order of arrival is chance. Two runs that a relation compares must differ only in what it changes,
         so they get the clients' order, unless the question is whether a run repeats itself."""
-        shapes, arrived = self.run.shapes, [self.places[name] for name in trained]
+        shapes, cohort = self.run.shapes, set(self.run.cohort())
+        arrived = [self.places[name] for name in trained if self.places[name] in cohort]
         weights = ((place, from_layers(shapes, trained[self.names[place]])) for place in arrived)
         uploads = {upload.client: upload for upload in self.run.tamper(weights)}
         for place in arrived if self.run.settings["tests_chance"] else sorted(arrived):

@@ -68,6 +68,11 @@ class Run:
     def global_weights(self) -> np.ndarray:
         return np.frombuffer(self.call("global_weights"), np.float32).copy()
 
+    def cohort(self) -> list[int]:
+        """The clients that take part in this round."""
+        ids = set(np.frombuffer(self.call("cohort"), np.uint32).tolist())
+        return [client for client, client_id in enumerate(self.client_ids) if client_id in ids]
+
     def epochs(self, client: int) -> Iterator[bytes]:
         """The client's rows for each epoch of this round, as rows.py reads them."""
         return (bytes(self.call("epoch", client, epoch)) for epoch in range(self.settings["client_epochs"]))

@@ -15,7 +15,7 @@ def train(run: Run) -> None:
     for _ in range(run.rounds):
         trained = (
             (client, Learner(run.settings, weights).train(run.epochs(client), run.training_seed(client))[0])
-            for client in range(len(run.client_rows))
+            for client in run.cohort()
         )
         total, rows = torch.zeros(len(weights), dtype=torch.float64), 0
         for upload in run.tamper(trained):

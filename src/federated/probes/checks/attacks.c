@@ -69,7 +69,8 @@ static void attack_effect(probe *self)
     if ((attack = find_listed(self, NAMES("sign_flip"))))
         check_sign_flip(self, attack);
     if ((attack = find_listed(self, NAMES("label_flip"))) &&
-        !node_get(node_get(attack->node, "params"), "mapping"))
+        !node_get(node_get(attack->node, "params"), "mapping") &&
+        data_classes_are_outputs(self->data->source))
         check_label_flip(self, attack);
     if ((attack = find_listed(self, NAMES("gaussian"))))
         check_added(self, attack, "sigma");

@@ -106,6 +106,11 @@ static weights_kind judge_sample(const client_mix *mix)
     return mix->is_exact && is_in_proportion(mix, first_rows) ? WEIGHTS_WRONG : WEIGHTS_BY_DESIGN;
 }
 
+gboolean sample_is_misweighed(const client_mix *mix)
+{
+    return judge_sample(mix) == WEIGHTS_WRONG;
+}
+
 static weights_kind judge_mix(probe *self, const client_mix *mix)
 {
     if (weights_differ_by(mix->fit.weights, mix->shares) <= mix_tolerance(mix))

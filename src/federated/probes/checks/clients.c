@@ -64,8 +64,8 @@ const federated_relation probe_every_client_counts = {
 static void check_reversed_weights(probe *self, const client_mix *mix)
 {
     client_mix reversed = *mix;
-    reversed.fit = vector_fit(update_of(self, with_clients(mix->how, roster_reversed(mix->how.clients))),
-                              mix->parts, N_CLIENTS);
+    reversed.fit =
+        mix_fit(self, mix, update_of(self, with_clients(mix->how, roster_reversed(mix->how.clients))));
     if (mix->is_exact && reversed.fit.residual < 0.01 && !mix_is_by_rows(&reversed))
         PROBE_FAIL(self, "the clients weigh %s, but %s when they come in reverse",
                    probe_list(self, mix->fit.weights, N_CLIENTS),

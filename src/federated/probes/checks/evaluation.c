@@ -1,6 +1,7 @@
 /* The reported metrics are those of the final global model, on all the test rows and on nothing else. */
 #include "federated/probes/learning.h"
 #include "federated/probes/mix.h"
+#include "federated/probes/test_error.h"
 
 static void test_isolated(probe *self)
 {
@@ -21,6 +22,11 @@ const federated_relation probe_test_isolated = {
 
 static void accuracy_is_test(probe *self)
 {
+    const test_error *error = test_error_of(self);
+    if (error->metric)
+        PROBE_PASS(self, "wrong test targets change its %s", error->metric);
+    if (error->reported && self->data->source->target != TARGET_CLASS)
+        PROBE_FAIL(self, "its %s is the same on test rows whose targets are all wrong", error->reported);
     const learning *found = learning_required(self);
     const double wrong = accuracy_of(self, with_test(found->how, TEST_WRONG));
     /* With two classes, a wrong label is the other one. */
@@ -57,11 +63,25 @@ static void check_adds_up(probe *self, recipe how, const char *name, double (*me
             name, values[TEST_RIGHT], n_right, values[TEST_WRONG], n_wrong, mean, whole);
 }
 
+/* It may be a root, a median or a share of the variance, so only the order is tested. */
+G_GNUC_NORETURN static void check_error_is_order_free(probe *self, recipe how)
+{
+    const double errors[] = { error_of(self, with_test(how, TEST_RIGHT_THEN_WRONG)),
+                              error_of(self, with_test(how, TEST_WRONG_THEN_RIGHT)) };
+    const double tolerance = 2e-3 * fabs(errors[0]) + 1e-6 + 2.01 * rounding_of(errors, 2);
+    PROBE_JUDGE(self, !(fabs(errors[0] - errors[1]) > tolerance),
+                "with the same test rows in another order, its %s changes by %.2g",
+                test_error_of(self)->metric, fabs(errors[0] - errors[1]));
+}
+
 static void test_rows_add_up(probe *self)
 {
-    const recipe how = learning_required(self)->how;
+    const gboolean is_by_error = learning_of(self)->has_lower_error;
+    const recipe how = (is_by_error ? learning_of(self) : learning_required(self))->how;
     if (recipe_run(self, how).weights.items && !recipes_agree(self, how, with_test(how, TEST_WRONG)))
         PROBE_SKIP(self, "the test rows change the model");
+    if (is_by_error)
+        check_error_is_order_free(self, how);
     check_adds_up(self, how, "accuracy", accuracy_of);
     check_adds_up(self, how, "loss", loss_of);
     PROBE_PASS(self, "each test row counts once, wherever it stands");
@@ -88,11 +108,16 @@ static void check_is_fresh(probe *self, const learning *found)
                    before);
 }
 
+static gboolean are_equal_models(probe *self, recipe a, recipe b)
+{
+    return recipe_trains(self, a) && recipe_trains(self, b) &&
+           !(vector_norm(vector_minus(recipe_weights(self, a), recipe_weights(self, b))) >
+             1e-3 * vector_norm(update_of(self, a)) + rounding_length(self));
+}
+
 static size_t compare_equal_models(probe *self, recipe a, recipe b, const char *change)
 {
-    if (!recipe_trains(self, a) || !recipe_trains(self, b) ||
-        vector_norm(vector_minus(recipe_weights(self, a), recipe_weights(self, b))) >
-            1e-3 * vector_norm(update_of(self, a)) + rounding_length(self))
+    if (!are_equal_models(self, a, b))
         return 0;
     const double accuracies[] = { accuracy_of(self, a), accuracy_of(self, b) };
     const double losses[] = { loss_of(self, a), loss_of(self, b) };
@@ -105,8 +130,27 @@ static size_t compare_equal_models(probe *self, recipe a, recipe b, const char *
     return 1;
 }
 
+G_GNUC_NORETURN static void check_error_follows_model(probe *self)
+{
+    const char *metric = test_error_of(self)->metric;
+    const recipe round = with_epochs(with_rounds(learning_of(self)->how, 1), 10);
+    const double untrained = error_of(self, with_rate(round, controls_of(self)->no_rate));
+    if (recipe_trains(self, round) && error_of(self, round) == untrained && !rounding_of(&untrained, 1))
+        PROBE_FAIL(self, "one long round changes the model, yet its %s is still the untrained one", metric);
+    const recipe joint = curving_step(self), reversed = with_clients(joint, roster_reversed(joint.clients));
+    if (controls_of(self)->drifts || !are_equal_models(self, joint, reversed))
+        PROBE_PASS(self, "a round changes the metrics");
+    const double errors[] = { error_of(self, joint), error_of(self, reversed) };
+    if (fabs(errors[0] - errors[1]) > 5e-3 * fabs(errors[0]) + 1e-4 + 2.01 * rounding_of(errors, 2))
+        PROBE_FAIL(self, "with the clients reversed the model is the same, yet its %s changes by %.3g",
+                   metric, fabs(errors[0] - errors[1]));
+    PROBE_PASS(self, "a round changes the metrics, and equal models have equal ones");
+}
+
 static void metrics_follow_model(probe *self)
 {
+    if (learning_of(self)->has_lower_error)
+        check_error_follows_model(self);
     const learning *found = learning_required(self);
     check_is_fresh(self, found);
     if (controls_of(self)->drifts)

@@ -8,7 +8,7 @@ G_GNUC_NORETURN static void check_comes_to_rest(probe *self)
 {
     enum { STEPS = 100 };
     const size_t n_rows = self->data->source->classes;
-    if (n_rows > N_AMBIGUOUS_ROWS)
+    if (n_rows > N_AMBIGUOUS_ROWS || probe_is_on_rows(self))
         PROBE_SKIP(self, "the program reports no loss");
     uint32_t *rows = probe_alloc(self, n_rows * sizeof *rows);
     for (size_t i = 0; i < n_rows; i++)
@@ -34,14 +34,19 @@ static void other_gradient(probe *self)
         PROBE_SKIP(self, "its steps are not those of plain SGD");
     if (isnan(loss_of(self, step->how)))
         check_comes_to_rest(self);
-    const double slope = vector_norm(step->update) / step->how.rate, wanted_fall = 0.005;
-    const double rate = fmin(wanted_fall / (slope * slope), curving_rate(self));
+    const gboolean has_classes = self->data->source->target == TARGET_CLASS;
+    const recipe idle = with_test(with_rate(step->how, controls_of(self)->no_rate), TEST_LONE_CLIENT);
+    const double slope = vector_norm(step->update) / probe_true_rate(self, step->how.rate);
+    const double wanted_fall = 0.005 * (has_classes ? 1 : fabs(loss_of(self, idle)));
+    const double rate = fmin(wanted_fall / (slope * slope) / probe_true_rate(self, 1), curving_rate(self));
     const recipe how = with_test(with_rate(step->how, rate), TEST_LONE_CLIENT);
-    const double losses[] = { loss_of(self, with_rate(how, controls_of(self)->no_rate)), loss_of(self, how) };
-    const double fall = losses[0] - losses[1], expected = slope * slope * rate;
+    const double losses[] = { loss_of(self, idle), loss_of(self, how) };
+    const double fall = losses[0] - losses[1], expected = slope * slope * probe_true_rate(self, rate);
     const double tolerance = 0.1 + (2 * rounding_of(losses, 2) + 1e-6) / expected;
     const gboolean is_sum = is_near(fall, expected * n_test_rows(self, how), tolerance);
-    TRAIT_JUDGE(self, !is_near(fall, expected, tolerance) && !is_sum,
+    /* The squared error is differentiated with and without its factor of 2. */
+    const gboolean is_halved = !has_classes && is_near(fall, 2 * expected, tolerance);
+    TRAIT_JUDGE(self, !is_near(fall, expected, tolerance) && !is_sum && !is_halved,
                 "on a client's own rows, a step lowers the loss %.2f times as much as an SGD step of its "
                 "length would",
                 fall / expected);

@@ -124,6 +124,11 @@ static void check_all_masked(probe *self, const upload_list *uploads)
     }
 }
 
+static gboolean are_alike(probe *self, vector a, vector b, double correlation)
+{
+    return vector_correlation(a, b) > correlation && (!has_few_weights(self) || vector_gap(a, b) < 0.01);
+}
+
 /* Copies of one client would upload the same, in whatever encoding, if it were not for the masks. */
 static void masks_hide(probe *self)
 {
@@ -145,16 +150,17 @@ static void masks_hide(probe *self)
     for (size_t k = 0; k < uploads.count; k++)
         for (size_t other = 0; other < uploads.count; other++) {
             const double correlation = vector_correlation(uploads.rows[k], uploads.rows[other]);
-            if (k < other && correlation > 0.8)
+            if (k < other && are_alike(self, uploads.rows[k], uploads.rows[other], 0.8))
                 PROBE_FAIL(self, "two clients with the same rows send uploads that correlate %.2f",
                            correlation);
-            if (spread_of(uploads.rows[k]) < 0.02 * spread_of(uploads.rows[other]))
+            if (uploads.rows[k].count > 5 &&
+                spread_of(uploads.rows[k]) < 0.02 * spread_of(uploads.rows[other]))
                 PROBE_FAIL(self, "upload %zu has no mask, or a far smaller one than upload %zu", k, other);
         }
     check_all_masked(self, &uploads);
     const upload_list later = uploads_of(self, with_rounds(how, 2));
     if (later.count && later.rows[0].count == uploads.rows[0].count &&
-        vector_correlation(later.rows[0], uploads.rows[0]) > 0.95)
+        are_alike(self, later.rows[0], uploads.rows[0], 0.95))
         outcome_warn(
             test_case_account(self->runs->judged), "masks_reused",
             "rounds 1 and 2 have the same masks, so the server can subtract one upload from the next");

@@ -124,7 +124,8 @@ static void proximal_pull(probe *self)
     if (vector_norm(several) < least || !step->is_one_step)
         PROBE_SKIP(self, "params.%s does not act on one client's first steps", mu.name);
     const vector start = vector_masked(controls_of(self)->start, controls_of(self)->is_trained);
-    if (fabs(cosine(several, start)) > 0.9)
+    if (fabs(cosine(several, start)) > 0.9 &&
+        !(has_few_weights(self) && fabs(cosine(several, step->update)) > 0.9))
         PROBE_FAIL(self, "params.%s pulls the weights towards 0, and not towards the global model", mu.name);
     if (cosine(several, update_of(self, with_epochs(how, 4))) > 0.7)
         PROBE_FAIL(self, "a larger params.%s takes a client further from the global model", mu.name);

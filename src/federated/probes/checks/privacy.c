@@ -66,6 +66,15 @@ static void check_whole_norm(probe *self, const clip_trial *trial)
                    lengths[1]);
 }
 
+/* As they may when all must first learn the mean of a numeric target. */
+static gboolean clients_agree(const client_mix *mix)
+{
+    vector mean = vector_times(mix->joint, 0);
+    for (size_t k = 0; k < N_CLIENTS; k++)
+        mean = vector_add(mean, mix->fit.weights[k] / vector_norm(mix->parts[k]), mix->parts[k]);
+    return vector_norm(mean) > 0.9;
+}
+
 static void check_each_client(probe *self, const clip_trial *trial)
 {
     const client_mix *mix = mix_of(self);
@@ -73,6 +82,8 @@ static void check_each_client(probe *self, const clip_trial *trial)
         return;
     const double length = vector_norm(clipped(self, trial, five_clients(self, trial))) / trial->bound;
     const double share = length / server_gain(self, trial);
+    if (probe_is_on_rows(self) && clients_agree(mix) && share < 1 + trial->tolerance)
+        return;
     if (is_near(share, 1, trial->tolerance))
         PROBE_FAIL(self,
                    "clients that disagree move the model by the whole bound, so the mean is clipped, and not "
@@ -220,16 +231,17 @@ static void noise_fresh(probe *self)
         PROBE_SKIP(self, "there is no noise");
     const vector both = noise_of(self, &trial, with_rounds(trial.plain, 2), sigma);
     const vector second = vector_minus(both, first);
-    if (vector_norm(both) < 1.1 * vector_norm(first) && rounds_are_steady(self) &&
-        lone_step_of(self)->is_linear)
+    const gboolean is_small = has_few_weights(self); /* Then only what is exact counts. */
+    if ((is_small ? vector_gap(both, first) < 0.01 : vector_norm(both) < 1.1 * vector_norm(first)) &&
+        rounds_are_steady(self) && lone_step_of(self)->is_linear)
         PROBE_FAIL(self, "two rounds leave %.2f times the noise of one, so a round goes without",
                    vector_norm(both) / vector_norm(first));
-    if (vector_correlation(first, second) > 0.95)
+    if (is_small ? vector_gap(first, second) < 0.02 : vector_correlation(first, second) > 0.95)
         PROBE_FAIL(self, "rounds 1 and 2 add the same noise: it correlates %.2f",
                    vector_correlation(first, second));
     double independent = NAN;
     const double joint = joint_noise(self, &trial, &independent);
-    if (joint < 0.6 * independent && !probe_intends(self, "shared_noise"))
+    if (joint < 0.6 * independent && !is_small && !probe_intends(self, "shared_noise"))
         PROBE_FAIL(
             self,
             "five clients leave %.2f times the noise of one; if each added its own, they would leave %.2f",
@@ -251,8 +263,9 @@ static void shared_noise(probe *self)
     const double joint = joint_noise(self, &trial, &independent);
     if (isnan(joint))
         PROBE_SKIP(self, "the noise of several clients cannot be measured");
+    const double luck = probe_is_on_rows(self) ? 4 / sqrt((double)controls_of(self)->n_trained) : 0;
     TRAIT_JUDGE(
-        self, !is_near(joint, independent, 0.2),
+        self, has_few_weights(self) ? is_near(joint, 1, 0.002) : !is_near(joint, independent, 0.2 + luck),
         "five clients leave %.2f times the noise of one; if each added its own, they would leave %.2f", joint,
         independent);
 }

@@ -21,7 +21,7 @@ static int ascending(const void *left, const void *right)
 }
 
 /* What a rule gives to each weight's smallest value among the clients, its second smallest, and so on. */
-static linear_fit fit_by_rank(probe *self, const client_mix *mix, vector result)
+static linear_fit fit_by_rank(probe *self, const client_mix *mix, vector result, const double *wanted)
 {
     vector ranked[N_CLIENTS];
     for (size_t k = 0; k < N_CLIENTS; k++)
@@ -34,7 +34,15 @@ static linear_fit fit_by_rank(probe *self, const client_mix *mix, vector result)
         for (size_t k = 0; k < N_CLIENTS; k++)
             ranked[k].items[i] = values[k];
     }
-    return vector_fit(result, ranked, N_CLIENTS);
+    if (!probe_is_on_rows(self))
+        return vector_fit(result, ranked, N_CLIENTS);
+    /* Few weights have many fits. */
+    const linear_fit named = vector_try_fit(result, ranked, wanted, N_CLIENTS);
+    const linear_fit fit = named.residual < 0.02 ? named : vector_fit(result, ranked, N_CLIENTS);
+    return named.residual < 0.02 || !has_few_weights(self) ||
+                   (fit.residual < 1e-4 && result.count > N_CLIENTS + 1)
+               ? fit
+               : named;
 }
 
 typedef struct {
@@ -52,8 +60,8 @@ static ranking rank_rule(probe *self)
         PROBE_SKIP(self, "the clients' runs alone do not show what they upload together");
     const vector result =
         update_of(self, with_plugin(self, mix->how, PLUGIN_DEFENSE, fitted_item(self, rule)));
-    return (ranking){ fit_by_rank(self, mix, result), g_str_equal(rule->name, "median") ? median : trimmed,
-                      rule->name };
+    const double *wanted = g_str_equal(rule->name, "median") ? median : trimmed;
+    return (ranking){ fit_by_rank(self, mix, result, wanted), wanted, rule->name };
 }
 
 static gboolean goes_by_rank(const ranking *found)
@@ -130,16 +138,24 @@ const federated_relation probe_krum_picks_majority = {
     .plugins = NAMES("krum"),
 };
 
+/* Honest updates are as large as a numeric target is, and an outlier has to dwarf them. */
+static double honest_size(probe *self)
+{
+    return probe_is_on_rows(self) ? fmax(1, vector_norm(update_of(self, usual_recipe(self)))) : 1;
+}
+
+/* In honest sizes, as is the offset. */
 static double largest_shift(probe *self, recipe how, unsigned attacker, double offset)
 {
-    const config_node *attack = item_with(self, item_named(self, "outlier"), "offset", offset);
+    const config_node *attack =
+        item_with(self, item_named(self, "outlier"), "offset", offset * honest_size(self));
     const recipe attacked = with_plugin(self, how, PLUGIN_ATTACK, item_aimed_at(self, attack, (int)attacker));
     const vector shift =
         vector_minus(trained_weights(self, attacked), trained_weights(self, usual_recipe(self)));
     double largest = 0;
     for (size_t i = 0; i < shift.count; i++)
         largest = fmax(largest, fabs(shift.items[i]));
-    return largest;
+    return largest / honest_size(self);
 }
 
 static void check_outliers(probe *self, recipe how, const char *rule)
@@ -153,7 +169,8 @@ static void check_outliers(probe *self, recipe how, const char *rule)
         const double shift = largest_shift(self, how, outliers[i].attacker, outliers[i].offset);
         if (shift > 10)
             PROBE_FAIL(self, "under %s, client %u adds %g to its weights, and the model moves by %.3g", rule,
-                       outliers[i].attacker, outliers[i].offset, shift);
+                       outliers[i].attacker, outliers[i].offset * honest_size(self),
+                       shift * honest_size(self));
     }
 }
 

@@ -136,6 +136,10 @@ static void clients_synchronize(probe *self)
     if (fit.residual > 1e-5 + 3 * rounding_length(self) / vector_norm(update))
         PROBE_PASS(self, "over %d rounds, two clients change each other's course", ROUNDS);
     const vector first = update_of(self, with_rounds(with_clients(joint, (roster){ 1, { pair.at[0] } }), 1));
+    const double share = (double)pair.at[0].n_rows / (double)(pair.at[0].n_rows + pair.at[1].n_rows);
+    if (has_few_weights(self) &&
+        !(is_near(fit.weights[0], share, 1e-4) && is_near(fit.weights[1], 1 - share, 1e-4)))
+        PROBE_SKIP(self, "in so small a model, any update is a mix of two others");
     if (fmin(fit.weights[0], fit.weights[1]) < 0.05 || vector_fit(parts[0], &first, 1).residual < 0.02)
         PROBE_SKIP(self, "one client is left out, or training goes in a straight line");
     PROBE_FAIL(self, "after %d rounds the model is just the mean of what two clients reach alone", ROUNDS);

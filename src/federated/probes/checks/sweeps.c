@@ -35,12 +35,18 @@ static gboolean step_always_breaks(probe *self, const rule_series *series, recip
     return step_breaks_rule(self, series, in_smaller_steps(from), in_smaller_steps(to));
 }
 
+/* Other seeds have the same test rows, of which a table may have few. */
+static double tolerated_fall(const probe *self)
+{
+    const double usual = above_chance(self, TOLERATED_SHARE) - self->data->chance;
+    return probe_is_on_rows(self) ? usual + 0.5 / sqrt((double)self->data->n_distinct_test_rows) : usual;
+}
+
 G_GNUC_NORETURN static void judge(probe *self, const sweep *plan)
 {
     double accuracies[MOST_POINTS];
     rule_point points[MOST_POINTS];
-    const rule_series series = { plan->rule, above_chance(self, TOLERATED_SHARE) - self->data->chance, 1,
-                                 plan->n_points, points };
+    const rule_series series = { plan->rule, tolerated_fall(self), 1, plan->n_points, points };
     gboolean is_violated = FALSE, is_flat = TRUE;
     const char *labels = "";
     for (size_t i = 0; i < plan->n_points; i++) {

@@ -1,6 +1,7 @@
 /* The two controls, and whether each setting of a run takes hold. */
 #include "federated/probes/learning.h"
 #include "federated/probes/listed.h"
+#include "federated/probes/test_error.h"
 
 static void repeatable(probe *self)
 {
@@ -52,19 +53,32 @@ static void learns(probe *self)
     const recipe usual = usual_recipe(self), how = with_rounds(usual, 3);
     const gboolean has_weights = recipe_run(self, usual).weights.items != NULL;
     /* Where Instar trains the model itself, a low accuracy says only that the model is slow. */
+    const char *error = test_error_of(self)->metric;
+    if (error && !found->has_lower_error && probe_is_of_own_code(self))
+        PROBE_FAIL(self,
+                   "its %s never ends better than both untrained and trained on wrong targets, over several "
+                   "rates, up to 30 rounds, and targets made easy",
+                   error);
+    if (!found->has_learned && found->accuracy > above_chance(self, 0.6) && probe_is_of_own_code(self))
+        PROBE_FAIL(
+            self,
+            "its accuracy reaches %.2f, but only by luck: under other seeds it stays near chance (%.2f)",
+            found->accuracy, self->data->chance);
     if (!found->has_learned && !isnan(found->accuracy) && probe_is_of_own_code(self))
         PROBE_FAIL(
             self,
             "its accuracy stays near chance (%.2f): %.2f at best, over several rates, up to 30 rounds, "
             "and classes made easy",
             self->data->chance, found->accuracy);
-    if (isnan(found->accuracy))
-        outcome_warn(
-            test_case_account(self->runs->judged), "no_accuracy",
-            "\"final\" has no \"accuracy\", so evaluation and the direction of training were not checked");
+    if (isnan(found->accuracy) && !error)
+        outcome_warn(test_case_account(self->runs->judged), "no_accuracy",
+                     "\"final\" has no %s, so evaluation and the direction of training were not checked",
+                     self->data->source->target == TARGET_CLASS
+                         ? "\"accuracy\""
+                         : "finite loss, mse, rmse, mae or r2 of the test rows");
     if (!has_weights)
         PROBE_SKIP(self, "it returns no \"weights\", and its own metrics are no evidence");
-    const recipe tried = found->has_learned ? found->how : how;
+    const recipe tried = found->has_learned || found->has_lower_error ? found->how : how;
     const vector a = recipe_weights(self, tried);
     const vector b =
         recipe_weights(self, with_clients(tried, roster_changed(self, tried.clients, ROW_RELABELLED)));
@@ -72,6 +86,8 @@ static void learns(probe *self)
         PROBE_UNCLEAR(self, "the weights are not finite, or their number changes");
     if (vector_gap(a, b) < 1e-6)
         PROBE_FAIL(self, "other labels give the same weights");
+    if (found->has_lower_error)
+        PROBE_PASS(self, "wrong targets move the weights, and the right ones give a better %s", error);
     if (!found->has_learned && self->base->model_source == MODEL_USERS)
         doubt_users_model(self, tried);
     if (!found->has_learned)

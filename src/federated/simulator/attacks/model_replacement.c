@@ -12,7 +12,7 @@ static double scale_of(const plugin *self, const run_spec *spec)
 {
     if (self->args[SCALE].set)
         return self->args[SCALE].real;
-    return node_count(self->targets) ? (double)spec->n_clients / (double)self->targets->count : 1;
+    return node_count(self->targets) ? (double)spec->n_per_round / (double)self->targets->count : 1;
 }
 
 static gboolean has_begun(const plugin *self, unsigned round)

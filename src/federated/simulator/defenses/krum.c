@@ -71,7 +71,7 @@ static gboolean edit_all(const plugin *self, federation *run, upload *all, size_
 static const char *breaks_here(const plugin *self, const run_spec *spec, run_property property)
 {
     return property == PROPERTY_ORDER_FREE && run_spec_can(spec, SUBJECT_OWNS_MODEL) &&
-                   spec->n_clients >= 3 && neighbours(self, spec->n_clients) == 1
+                   spec->n_per_round >= 3 && neighbours(self, spec->n_clients) == 1
                ? "scores by one neighbour with so few clients, so the closest two tie and either may win"
                : NULL;
 }
@@ -79,7 +79,7 @@ static const char *breaks_here(const plugin *self, const run_spec *spec, run_pro
 static gboolean withstands_outlier(const plugin *self, const run_spec *spec)
 {
     (void)self;
-    return spec->n_clients >= 3;
+    return spec->n_per_round >= 3;
 }
 
 static const char *idle(const plugin *self, const run_spec *spec)

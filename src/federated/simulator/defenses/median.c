@@ -9,7 +9,7 @@ static gboolean edit_all(const plugin *self, federation *run, upload *all, size_
 static gboolean withstands_outlier(const plugin *self, const run_spec *spec)
 {
     (void)self;
-    return spec->n_clients >= 3;
+    return spec->n_per_round >= 3;
 }
 
 const plugin_def defense_median = {

@@ -36,7 +36,7 @@ typedef struct {
 
 static size_t holder_count(const plugin *self, const run_spec *spec)
 {
-    return self->args[PARTICIPANTS].set ? (size_t)self->args[PARTICIPANTS].integer : spec->n_clients;
+    return self->args[PARTICIPANTS].set ? (size_t)self->args[PARTICIPANTS].integer : spec->n_per_round;
 }
 
 /* Uniform masks within this bound have the standard deviation mask_scale. */
@@ -154,10 +154,23 @@ static void report_round(const masking *job, federation *run, const block_report
             residue, run->round);
 }
 
+/* A round's sample shares masks among itself, in the order of its ids. */
+static upload **find_holders(const run_spec *spec, upload *all, size_t count, size_t n_holders)
+{
+    if (spec->n_per_round == spec->n_clients)
+        return uploads_by_id(all, count, n_holders);
+    g_autofree upload **by_id = uploads_by_id(all, count, spec->n_clients);
+    upload **holders = g_new0(upload *, n_holders);
+    for (size_t id = 0, place = 0; id < spec->n_clients && place < n_holders; id++)
+        if (by_id[id])
+            holders[place++] = by_id[id];
+    return holders;
+}
+
 static gboolean edit_all(const plugin *self, federation *run, upload *all, size_t *count, GError **error)
 {
     const size_t n_holders = holder_count(self, run->spec);
-    g_autofree upload **holders = uploads_by_id(all, *count, n_holders);
+    g_autofree upload **holders = find_holders(run->spec, all, *count, n_holders);
     g_autofree block_report *reports = g_new0(block_report, mask_block_count(run));
     masking job = { self, run, all, holders, *count, n_holders, 0, reports };
     block_report total = { 0 };

@@ -50,7 +50,7 @@ static gboolean edit_all(const plugin *self, federation *run, upload *all, size_
 
 static gboolean withstands_outlier(const plugin *self, const run_spec *spec)
 {
-    return self->args[TRIM].integer >= 1 && spec->n_clients >= 3;
+    return self->args[TRIM].integer >= 1 && spec->n_per_round >= 3;
 }
 
 const plugin_def defense_trimmed_mean = {

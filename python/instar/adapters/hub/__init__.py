@@ -1,0 +1,1 @@
+"""Data sets of the Hugging Face Hub, through the `datasets` package."""
