@@ -62,6 +62,8 @@ void result_add_snapshot(result_writer *writer, unsigned round, const snapshot *
         json_pack("{so,sb,so,so,sb}", "metrics", metrics, "diverged", !array_is_finite(weights), "moved",
                   json_from_double(model->moved), "flaw", json_from_text(model->masking_flaw), "spoilt",
                   model->masking_spoilt);
+    if (json_array_size(model->reconstructions))
+        json_object_set(stored, "reconstructions", model->reconstructions);
     if (writer->with_weights)
         json_object_update_new(stored, json_pack("{sO*,sI}", "tensors", model->tensors, "n_uploads",
                                                  (json_int_t)model->n_uploads));
@@ -107,6 +109,7 @@ gboolean result_snapshot(GBytes *output, unsigned round, snapshot *out)
         .moved = number_or_nan(json_object_get(stored, "moved")),
         .masking_flaw = json_string_value(json_object_get(stored, "flaw")),
         .masking_spoilt = json_is_true(json_object_get(stored, "spoilt")),
+        .reconstructions = json_object_get(stored, "reconstructions"),
         .storage = stored,
     };
     return stored != NULL;

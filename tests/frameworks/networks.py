@@ -25,3 +25,22 @@ class ForgetfulNorm(nn.BatchNorm1d):
 
 def forgets_statistics(input_shape, num_classes):
     return normalized(input_shape, num_classes, norm=ForgetfulNorm)
+
+
+class BagOfWords(nn.Module):
+    def __init__(self, input_shape, num_classes):
+        super().__init__()
+        self.words, self.classes = nn.Embedding(40, 16), nn.Linear(16, num_classes)
+
+    def drop(self, x):
+        return nn.functional.dropout(x, 0.1, self.training)
+
+    def forward(self, ids):
+        return self.classes(self.drop(self.words(ids).mean(1)))
+
+
+class AlwaysDrops(BagOfWords):
+    """Unlike the layer, the function drops in evaluation too unless it is told not to."""
+
+    def drop(self, x):
+        return nn.functional.dropout(x, 0.1)

@@ -1,8 +1,11 @@
 #include "federated/config/spec.h"
 
+#include <string.h>
+
+#include "base/hash.h"
 #include "config/suggest.h"
 #include "federated/config/dataset.h"
-#include "federated/simulator/plugin.h"
+#include "federated/simulator/detection.h"
 #include "federated/subjects/framework.h"
 
 static const char *distribution_name(size_t index)
@@ -73,7 +76,7 @@ const param_spec run_keys[N_KEYS + 1] = {
     [KEY_STRATEGY] = { "strategy", PARAM_NODE, .summary = "For Flower: a built-in strategy, or your class." },
     [KEY_ATTACKS] = { "attacks", PARAM_NODE, .summary = "Items {name, params, target_clients}." },
     [KEY_DEFENSES] = { "defenses", PARAM_NODE, .summary = "Items {name, params}." },
-    [KEY_METRICS] = { "metrics", PARAM_NODE, .summary = "per_client adds each client's accuracy." },
+    [KEY_METRICS] = { "metrics", PARAM_NODE, .summary = "Further ones: per_client, detection." },
     [KEY_TIMEOUT] = { "timeout", PARAM_REAL, "3600", 0, 1e7, .above_min = TRUE,
                       .summary = "Seconds for one run of an outside program." },
     [KEY_FIRST_IGNORED] = IGNORED("deterministic", PARAM_BOOL),
@@ -163,6 +166,8 @@ static const char **recorded_metrics(const run_spec *spec)
         g_ptr_array_add(names, "r2");
     for (const char *const *name = per_client; spec->per_client && *name; name++)
         g_ptr_array_add(names, (void *)*name);
+    for (const char *const *name = detection_metrics; spec->detection && *name; name++)
+        g_ptr_array_add(names, (void *)*name);
     for (size_t i = 0; i < spec->n_plugins; i++) {
         const plugin_def *def = spec->plugins[i].def;
         for (const char *const *name = def ? def->metrics : NULL; name && *name; name++)
@@ -187,8 +192,8 @@ gboolean run_spec_find_metric(const run_spec *spec, const config_node *where, co
         *name = recorded[index];
         return TRUE;
     }
-    if (g_str_has_prefix(*name, "detection"))
-        return FAIL_AT(where, error, "metric '%s' is not supported by Instar", *name);
+    if (find_name(*name, detection_metrics) >= 0)
+        return FAIL_AT(where, error, "this run records no metric '%s'; add metrics: [detection]", *name);
     g_autofree char *all = g_strjoinv(", ", (char **)recorded);
     return FAIL_AT(where, error, "this run records no metric '%s', only %s%s", *name, all,
                    g_str_has_prefix(*name, "per_client") && !spec->per_client ? "; add metrics: [per_client]"
@@ -203,6 +208,8 @@ static gboolean read_metrics(run_spec *spec, GError **error)
         const char *name = typed[i];
         if (find_name(name, NAMES("per_client", "per_client_acc_mean", "per_client_acc_min")) >= 0)
             spec->per_client = TRUE;
+        else if (find_name(name, NAMES("detection")) >= 0 || find_name(name, detection_metrics) >= 0)
+            spec->detection = TRUE;
         else if (!run_spec_find_metric(spec, list->items[i], &name, error))
             return FALSE;
     }
@@ -253,6 +260,14 @@ void run_spec_free(run_spec *spec)
     g_free(spec);
 }
 
+const client *run_spec_find_client(const run_spec *spec, gint64 id)
+{
+    for (const client *holder = spec->clients; holder != spec->clients + spec->n_clients; holder++)
+        if (holder->id == id)
+            return holder;
+    return NULL;
+}
+
 json_t *run_spec_to_json(const run_spec *spec)
 {
     json_t *keys = json_object();
@@ -279,4 +294,12 @@ char *run_spec_identity(const run_spec *spec, gboolean with_rounds)
     if (spec->layout.chosen)
         json_object_set_new(keys, "chosen", json_integer((json_int_t)spec->layout.chosen->digest));
     return json_dumps(keys, JSON_COMPACT | JSON_SORT_KEYS);
+}
+
+run_id run_spec_id(const run_spec *spec)
+{
+    g_autofree char *identity = run_spec_identity(spec, TRUE);
+    run_id id;
+    g_strlcpy(id.text, hash_sha256(identity, strlen(identity)).hex, sizeof id.text);
+    return id;
 }

@@ -37,7 +37,7 @@ static void start_built_in_model(federation *run)
     federation_set_model(run, tensors, weights, model->n_weights);
 }
 
-federation *federation_new(const run_request *request, thread_pool *pool)
+federation *federation_new(const test_subject *subject, const run_request *request, thread_pool *pool)
 {
     const run_spec *spec = request->spec;
     federation *run = g_new(federation, 1);
@@ -45,8 +45,10 @@ federation *federation_new(const run_request *request, thread_pool *pool)
                          .round = 1,
                          .pool = pool,
                          .request = request,
+                         .subject = subject,
                          .workspaces = g_new0(nn_workspace *, thread_pool_size(pool)),
                          .notebooks = g_new0(void *, spec->n_plugins),
+                         .reconstructions = json_array(),
                          .round_metrics = json_object(),
                          .latest_metrics = json_object(),
                          .result = result_writer_new(request->with_weights) };
@@ -66,6 +68,7 @@ void federation_free(federation *run)
             nn_workspace_free(run->workspaces[i]);
     for (size_t i = 0; i < run->spec->n_plugins; i++)
         g_free(run->notebooks[i]);
+    g_clear_pointer(&run->plugin_worker, worker_release);
     g_free(run->workspaces);
     g_free(run->notebooks);
     g_free(run->cohort);
@@ -74,6 +77,7 @@ void federation_free(federation *run)
     g_free(run->initial);
     g_free(run->masking_flaw);
     json_decref(run->tensors);
+    json_decref(run->reconstructions);
     json_decref(run->round_metrics);
     json_decref(run->latest_metrics);
     result_writer_free(run->result);
@@ -161,7 +165,8 @@ gboolean federation_edit_all(federation *run, upload *all, size_t *count, GError
 {
     for (size_t i = run->n_early_steps; i < run->n_steps; i++) {
         const plugin *step = run->steps[i];
-        for (size_t k = 0; k < *count; k++) {
+        /* Dividing would round masked uploads, and an attack that only watches must change nothing. */
+        for (size_t k = 0; !step->def->passive && k < *count; k++) {
             divide_by_rows(&all[k], run->n_weights);
             if (step->def->edit)
                 edit_one(run, step, &all[k]);
@@ -209,7 +214,7 @@ rng federation_stream(const federation *run, const plugin *user, uint64_t plugin
     for (const plugin *other = run->spec->plugins; other != user; other++)
         twins_before += other->def == user->def;
     rng seeds = rng_stream(run->spec->keys[KEY_SEED].integer, "plugin", plugin_seed, twins_before);
-    return rng_stream(rng_next(&seeds), user->name, run->round, client_id);
+    return rng_stream(rng_next(&seeds), user->def->name, run->round, client_id);
 }
 
 void *federation_notebook(federation *run, const plugin *user, size_t size)

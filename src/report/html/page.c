@@ -76,6 +76,7 @@ static void append_particulars(GString *out, const report_source *source, const 
             markup(out, "<pre>%s</pre>\n", result->display->str);
         markup(out, "</div>\n");
     }
+    html_reconstructions(out, json_object_get(result->evidence, "reconstructions"), NULL);
     html_sides(out, result);
     html_setup(out, result);
     g_autofree char *command = report_replay_command(source, result);
@@ -129,7 +130,7 @@ static char *render(const report_source *source)
            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n"
            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-           "'unsafe-inline'\"/>\n"
+           "'unsafe-inline'; img-src data:\"/>\n"
            "<title>%s · Instar %s</title>\n<style>\n",
            found->name, found->kind);
     g_string_append(out, embedded_find("src/report/html/page.css")->start);
