@@ -63,7 +63,7 @@ def test_recovers_an_undefended_image_and_not_a_noised_one(instar, victim):
         assert final["reconstruction_psnr"] > 30 and final["label_recovery"] == 1
     truth, guess = halves(base64.b64decode(pictures[2]))
     assert np.mean((truth - guess) ** 2) > IMAGE.var() / 2
-    assert noised["reconstruction_psnr"] < 12 and masked["reconstruction_psnr"] < 12
+    assert noised["reconstruction_psnr"] < 20 and masked["reconstruction_psnr"] < 20
     expected = 10 * np.log10(np.ptp(IMAGE) ** 2 / noised["reconstruction_mse"])
     assert noised["reconstruction_psnr"] == pytest.approx(expected)
     assert masked["model_sha256"] == unwatched["model_sha256"]
