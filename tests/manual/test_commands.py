@@ -1,6 +1,5 @@
 """Runs the commands of each page's indented blocks, in order, in one shell."""
 
-import importlib.util
 import re
 import shutil
 import subprocess
@@ -58,7 +57,7 @@ def desk(tmp_path):
 
 
 def as_run(command):
-    if "frameworks.yaml" in command and not importlib.util.find_spec("nvflare"):
+    if "frameworks.yaml" in command:  # NVFlare is slow to start, and has a test of its own.
         return f"sed -i '/framework: nvflare/d' examples/federated/frameworks.yaml; {command}"
     return command
 
