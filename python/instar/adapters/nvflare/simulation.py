@@ -6,6 +6,7 @@ import json
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any, Callable
@@ -20,7 +21,8 @@ from nvflare.private.fed.app.utils import kill_child_processes
 
 from instar.adapters.federated.remote import Rounds, check_clients_can_train, short_private_folder, to_layers
 from instar.adapters.federated.run import Run
-from instar.worker.failures import Failure
+from instar.adapters.nvflare.client import failure_path
+from instar.worker.failures import PACKAGE_FOLDER, Failure
 
 # Each is a process with its own PyTorch. More sites than this take turns, and start anew for each turn.
 MOST_LIVE_SITES = 16
@@ -81,6 +83,7 @@ def end_with_sites(number: int, frame: object) -> None:
 def simulate(folder: Path, run: Run) -> None:
     signal.signal(signal.SIGTERM, end_with_sites)
     os.dup2(2, 1)  # NVFlare logs to stdout, and Instar's messages quote stderr.
+    sys.path.insert(0, os.path.dirname(PACKAGE_FOLDER))  # Ahead of the folder of a model of the user's.
     sites = [f"site-{client_id}" for client_id in run.client_ids]
     TamperingFedAvg.rounds = Rounds(run, sites)
     write_job(folder / "job", run)
@@ -101,8 +104,11 @@ def train(run: Run) -> None:
         raise Failure(f"cannot keep NVFlare {nvflare.__version__} on loopback; see docs/frameworks.md")
     authenticator._get_client_ip = lambda: "127.0.0.1"
     run.server_device = "cpu"  # A GPU that is open does not survive the fork.
+    failure_path().unlink(missing_ok=True)
     # The simulator runs once in a process. The fork takes over the channel until it ends.
     with tempfile.TemporaryDirectory(dir=short_private_folder()) as folder:
         server = multiprocessing.get_context("fork").Process(target=simulate, args=(Path(folder), run))
         server.start()
         server.join()
+    if failure_path().exists():
+        raise Failure(f"lost a client: {failure_path().read_text(errors='replace')}")

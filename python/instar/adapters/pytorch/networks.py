@@ -23,7 +23,7 @@ from instar.worker.failures import Mistake
 def seed_generators(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed % 2**32)
-    torch.manual_seed(seed)
+    torch.default_generator.manual_seed(seed)  # torch.manual_seed takes longer than a small client.
 
 
 @contextlib.contextmanager

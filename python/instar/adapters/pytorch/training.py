@@ -114,6 +114,8 @@ class Learner:
         optimizer = make_optimizer(self.model.parameters(), lr=self.settings["client_lr"])
         start = flatten(self.model.parameters()).detach() if proximal_mu else 0
         seed_generators(seed)
+        if self.device.type != "cpu":
+            torch.manual_seed(seed)
         self.model.train()
         losses = []
         for batch, truth in self.batches(epochs, self.settings["client_batch_size"]):
