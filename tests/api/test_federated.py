@@ -13,7 +13,8 @@ CLIENTS, TEST = [(IMAGES[:90], LABELS[:90]), (IMAGES[90:240], LABELS[90:240])], 
 def make_fedavg(weigh):
     def train(spec):
         def pixels(part):
-            return part["x"][:, 0, ::4, ::4].reshape(-1, 64).astype(float)
+            x = part["x"] if part["x"].ndim == 3 else part["x"][:, 0, ::4, ::4]
+            return x.reshape(-1, 64).astype(float)
 
         def upload(client, model):
             cuts = range(spec["client_batch_size"], len(client["y"]), spec["client_batch_size"])
@@ -33,12 +34,18 @@ def make_fedavg(weigh):
     return train
 
 
-def test_a_correct_closure_passes_on_the_callers_images():
-    train = make_fedavg(lambda clients: [len(each["y"]) for each in clients])
-    with pytest.warns(UserWarning, match=r"gets images of shape \(channels, 32, 32\)"):
-        result = instar.check_federated(train, clients=CLIENTS, test=TEST, jobs=1)
+def test_a_correct_closure_passes_on_the_callers_untouched_arrays():
+    fedavg = make_fedavg(lambda clients: [len(each["y"]) for each in clients])
+    known = {image.tobytes() for image in IMAGES}
+
+    def train(spec):
+        for part in (*spec["clients"], spec["test"]):
+            assert part["x"].shape[1:] == (8, 8) and {image.tobytes() for image in part["x"]} <= known
+        return fedavg(spec)
+
+    result = instar.check_federated(train, clients=CLIENTS, test=TEST, jobs=1)
     result.assert_ok()
-    assert result.report["summary"]["PASS"] > 10
+    assert result.report["summary"]["PASS"] > 10 and result.report["setup"]["settings"]["num_clients"] == 2
 
 
 def test_a_mean_that_favours_the_first_client_fails():
@@ -53,8 +60,9 @@ def test_a_mean_that_favours_the_first_client_fails():
         ({}, "either a dataset"),
         ({"dataset": "digits", "clients": CLIENTS, "test": TEST}, "either a dataset"),
         ({"clients": CLIENTS}, "both clients"),
-        ({"clients": [(np.ones((9, 16)), LABELS[:9])], "test": TEST}, r"\(9, 16\).*cannot take tables"),
-        ({"clients": [(IMAGES, LABELS[:9])], "test": TEST}, "client 0 has 300 images"),
+        ({"clients": [(IMAGES.astype(object), LABELS)], "test": TEST}, "dtype object"),
+        ({"clients": [(IMAGES.astype("f4"), LABELS)], "test": TEST}, "float32 for client 0"),
+        ({"clients": [(IMAGES, LABELS[:9])], "test": TEST}, "client 0 has 300 rows"),
         ({"clients": [(IMAGES[:, :4], LABELS)], "test": TEST}, "the same shape"),
         ({"dataset": "digits", "framework": "reference"}, "takes no 'framework'"),
         ({"dataset": "digits", "num_round": 2}, "num_rounds"),

@@ -86,8 +86,8 @@ REFUSED = [
     ("dataset: iris\n" + ROUNDS, "iris", "add 'subject:'"),
     ("model_name: ResNet19\n" + ROUNDS, "ResNet19", "did you mean 'ResNet18'"),
     ("model: net.py\n" + ROUNDS, "net.py", "a file and a function"),
-    ("dataset: femnist\n" + ROUNDS, "femnist", "not supported"),
-    ("data_distribution: natural\n" + ROUNDS, "natural", "not supported"),
+    ("dataset: femnis\n" + ROUNDS, "femnis", "did you mean 'femnist'"),
+    ("data_distribution: natural\n" + ROUNDS, "natural", "needs partition_by"),
     ("device: cuda\n" + ROUNDS, "cuda", "not supported"),
     ("defenses: [{name: fldetector, params: {window_size: 101}}]\n" + ROUNDS, "101", "<= 100"),
     (

@@ -158,7 +158,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_keeps_nothing(instar, mirror, labe
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("mnst", "did you mean 'mnist'"), ("femnist", "not supported")]
+    ("name", "message"), [("mnst", "did you mean 'mnist'"), ("femnist", "datasets package")]
 )
 def test_other_names(instar, name, message):
     assert message in instar("fetch", name, code=2).err

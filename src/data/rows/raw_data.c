@@ -45,7 +45,8 @@ static gboolean check_alike(const npy_array *train, const npy_array *test, const
     g_autofree char *shape = npy_shape_text(train), *test_shape = npy_shape_text(test);
     return FAIL(error, ERROR_INPUT,
                 "%s: is %s of shape %s, but %s is %s of shape %s; save their rows with one type and shape",
-                test_name, npy_type_text(test).text, test_shape, train_name, npy_type_text(train).text, shape);
+                test_name, npy_type_text(test).text, test_shape, train_name, npy_type_text(train).text,
+                shape);
 }
 
 static npy_array row_of(const npy_array *train, const npy_array *test)
@@ -99,6 +100,15 @@ static npy_array *join_targets(const labelled_data *data, const npy_array *y, co
     return both;
 }
 
+static gboolean check_varies(const uint32_t *labels, size_t n_rows, const char *name, GError **error)
+{
+    for (size_t row = 1; row < n_rows; row++)
+        if (labels[row] != labels[0])
+            return TRUE;
+    return FAIL(error, ERROR_INPUT,
+                "%s: all training rows have about the same target, and only test rows another", name);
+}
+
 labelled_data *raw_data_new(npy_array *const arrays[N_RAW_PARTS], const char *const names[N_RAW_PARTS],
                             target_reading reading, GError **error)
 {
@@ -119,7 +129,8 @@ labelled_data *raw_data_new(npy_array *const arrays[N_RAW_PARTS], const char *co
         g_set_error(error, INSTAR_ERROR, ERROR_SYSTEM, "%s: not enough memory to read it", names[RAW_Y]);
     g_autofree uint32_t *labels = targets ? targets_label(data, targets, reading, names[RAW_Y], error) : NULL;
     g_autofree uint32_t *places = fixed_shuffle_places(x->shape[0]);
-    return labels && fill_set(data, &data->train, x, y, labels, places, error) &&
+    return labels && check_varies(labels, x->shape[0], names[RAW_Y], error) &&
+                   fill_set(data, &data->train, x, y, labels, places, error) &&
                    fill_set(data, &data->test, test_x, test_y, labels + x->shape[0], NULL, error)
                ? g_steal_pointer(&data)
                : NULL;
@@ -170,7 +181,7 @@ uint32_t *sites_read(const char *path, size_t n_rows, size_t *n_sites, GError **
     if (ids->n_dims && ids->shape[0] == n_rows && ids->n_items == n_rows)
         return rank_rows(ids, n_sites, NULL);
     g_autofree char *shape = npy_shape_text(ids);
-    g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: has the shape %s; save one id for each of the %zu rows",
-                path, shape, n_rows);
+    g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
+                "%s: has the shape %s; save one id for each of the %zu rows", path, shape, n_rows);
     return NULL;
 }

@@ -103,7 +103,7 @@ static gboolean read_source(const run_spec *spec, source *out, GError **error)
     const config_node *node = spec->keys[KEY_DATASET].node;
     const gboolean is_on_hub =
         node && node->text && (strchr(node->text, '/') || hub_dataset_find(node->text));
-    *out = (source){ is_on_hub ? SOURCE_HUB : SOURCE_NAMED };
+    *out = (source){ .kind = is_on_hub ? SOURCE_HUB : SOURCE_NAMED };
     if (!node || node->kind != NODE_MAP)
         return TRUE;
     return node_get(node, "table") ? read_table_keys(node, out, error) : read_array_keys(node, out, error);

@@ -69,7 +69,9 @@ const learning *learning_of(probe *self)
             best->accuracy = accuracy;
         }
     }
-    for (size_t i = 0; i < count_attempts(self) && test_error_of(self)->metric && !best->has_lower_error; i++)
+    for (size_t i = 0; i < count_attempts(self) && !best->has_learned && test_error_of(self)->metric &&
+                       !best->has_lower_error;
+         i++)
         if ((best->has_lower_error = lowers_error(self, attempt_at(self, i))))
             best->how = attempt_at(self, i);
     return self->learning = best;

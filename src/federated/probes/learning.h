@@ -8,7 +8,7 @@ typedef struct learning {
     double accuracy;   /* As a share; NaN if the program reports none. */
     double full_marks; /* 1, or 100 for an accuracy in percent. */
     gboolean has_learned;
-    gboolean has_lower_error; /* It has no accuracy, but `how` lowers its test_error. */
+    gboolean has_lower_error; /* It has no such accuracy, but `how` lowers its test_error. */
 } learning;
 
 const learning *learning_of(probe *self);

@@ -2,6 +2,14 @@
 
 enum { N_SEEDS = 3 };
 
+/* Floats that Instar did not standardize may be so alike that a few hundred steps hardly move the accuracy.
+ */
+static gboolean can_go_by_accuracy(const labelled_data *data, const snapshot *model)
+{
+    return data->target == TARGET_CLASS && !isnan(snapshot_metric(model, "accuracy")) &&
+           !(data->form == FORM_RAW && data->x_row.kind == 'f');
+}
+
 const test_error *test_error_of(probe *self)
 {
     if (self->error)
@@ -10,7 +18,7 @@ const test_error *test_error_of(probe *self)
     const recipe usual = usual_recipe(self);
     snapshot right, wrong;
     if (!probe_is_on_rows(self) || recipe_try(self, usual, &right) ||
-        (self->data->source->target == TARGET_CLASS && !isnan(snapshot_metric(&right, "accuracy"))) ||
+        can_go_by_accuracy(self->data->source, &right) ||
         recipe_try(self, with_test(usual, TEST_WRONG), &wrong))
         return self->error = found;
     for (const char *const *name = NAMES("loss", "mse", "rmse", "mae", "r2"); *name && !found->metric;
@@ -21,6 +29,9 @@ const test_error *test_error_of(probe *self)
         if (!isnan(value) && value != snapshot_metric(&wrong, *name))
             found->metric = *name;
     }
+    if (!found->metric && self->data->source->target == TARGET_CLASS &&
+        !isnan(snapshot_metric(&right, "accuracy")))
+        found->metric = "accuracy";
     return self->error = found;
 }
 
@@ -30,7 +41,7 @@ double error_of(probe *self, recipe how)
     snapshot model;
     const double value =
         recipe_try(self, how, &model) || model.diverged ? NAN : snapshot_metric(&model, metric);
-    return isnan(value) ? INFINITY : g_str_equal(metric, "r2") ? -value : value;
+    return isnan(value) ? INFINITY : g_strv_contains(NAMES("r2", "accuracy"), metric) ? -value : value;
 }
 
 gboolean lowers_error(probe *self, recipe how)

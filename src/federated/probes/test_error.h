@@ -1,5 +1,5 @@
-/* For a program on rows that has no accuracy, as in regression: the error that it reports on the test rows.
- * Its unit is not known, so it is only ever compared with itself. */
+/* For a program on rows whose accuracy cannot show that it learns, as in regression: the error that it
+ * reports on the test rows. Its unit is not known, so it is only ever compared with itself. */
 #pragma once
 
 #include "federated/probes/controls.h"
@@ -9,7 +9,7 @@ typedef struct test_error {
     const char *metric;   /* The first of those that wrong test targets change, or NULL. */
 } test_error;
 
-/* Both are NULL for images, and for a program with classes and an accuracy. */
+/* Both are NULL for images, and wherever an accuracy must show what was learned. */
 const test_error *test_error_of(probe *self);
 
 /* That metric, with the sign that makes lower better. Infinite if the run stops or diverges. */

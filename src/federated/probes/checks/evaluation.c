@@ -3,6 +3,11 @@
 #include "federated/probes/mix.h"
 #include "federated/probes/test_error.h"
 
+static gboolean goes_by_error(probe *self)
+{
+    return learning_of(self)->has_lower_error && !g_str_equal(test_error_of(self)->metric, "accuracy");
+}
+
 static void test_isolated(probe *self)
 {
     const recipe how = learning_of(self)->how;
@@ -20,13 +25,19 @@ const federated_relation probe_test_isolated = {
         "test score, or evaluation in training mode",
 };
 
-static void accuracy_is_test(probe *self)
+static void judge_by_error(probe *self)
 {
     const test_error *error = test_error_of(self);
     if (error->metric)
         PROBE_PASS(self, "wrong test targets change its %s", error->metric);
     if (error->reported && self->data->source->target != TARGET_CLASS)
         PROBE_FAIL(self, "its %s is the same on test rows whose targets are all wrong", error->reported);
+}
+
+static void accuracy_is_test(probe *self)
+{
+    if (isnan(learning_of(self)->accuracy))
+        judge_by_error(self);
     const learning *found = learning_required(self);
     const double wrong = accuracy_of(self, with_test(found->how, TEST_WRONG));
     /* With two classes, a wrong label is the other one. */
@@ -76,7 +87,7 @@ G_GNUC_NORETURN static void check_error_is_order_free(probe *self, recipe how)
 
 static void test_rows_add_up(probe *self)
 {
-    const gboolean is_by_error = learning_of(self)->has_lower_error;
+    const gboolean is_by_error = goes_by_error(self);
     const recipe how = (is_by_error ? learning_of(self) : learning_required(self))->how;
     if (recipe_run(self, how).weights.items && !recipes_agree(self, how, with_test(how, TEST_WRONG)))
         PROBE_SKIP(self, "the test rows change the model");
@@ -149,7 +160,7 @@ G_GNUC_NORETURN static void check_error_follows_model(probe *self)
 
 static void metrics_follow_model(probe *self)
 {
-    if (learning_of(self)->has_lower_error)
+    if (goes_by_error(self))
         check_error_follows_model(self);
     const learning *found = learning_required(self);
     check_is_fresh(self, found);

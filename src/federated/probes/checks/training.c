@@ -47,29 +47,36 @@ static void doubt_users_model(probe *self, recipe how)
                       self->data->chance, learning_of(self)->accuracy);
 }
 
-static void learns(probe *self)
+/* It returns if the program reports nothing to go by. */
+static void blame_for_not_learning(probe *self, const learning *found, const char *error)
 {
-    const learning *found = learning_of(self);
-    const recipe usual = usual_recipe(self), how = with_rounds(usual, 3);
-    const gboolean has_weights = recipe_run(self, usual).weights.items != NULL;
-    /* Where Instar trains the model itself, a low accuracy says only that the model is slow. */
-    const char *error = test_error_of(self)->metric;
-    if (error && !found->has_lower_error && probe_is_of_own_code(self))
-        PROBE_FAIL(self,
-                   "its %s never ends better than both untrained and trained on wrong targets, over several "
-                   "rates, up to 30 rounds, and targets made easy",
-                   error);
-    if (!found->has_learned && found->accuracy > above_chance(self, 0.6) && probe_is_of_own_code(self))
+    if (found->accuracy > above_chance(self, 0.6))
         PROBE_FAIL(
             self,
             "its accuracy reaches %.2f, but only by luck: under other seeds it stays near chance (%.2f)",
             found->accuracy, self->data->chance);
-    if (!found->has_learned && !isnan(found->accuracy) && probe_is_of_own_code(self))
+    if (!isnan(found->accuracy))
         PROBE_FAIL(
             self,
             "its accuracy stays near chance (%.2f): %.2f at best, over several rates, up to 30 rounds, "
             "and classes made easy",
             self->data->chance, found->accuracy);
+    if (error)
+        PROBE_FAIL(self,
+                   "its %s never ends better than both untrained and trained on wrong targets, over several "
+                   "rates, up to 30 rounds, and targets made easy",
+                   error);
+}
+
+static void learns(probe *self)
+{
+    const learning *found = learning_of(self);
+    const recipe usual = usual_recipe(self), how = with_rounds(usual, 3);
+    const gboolean has_weights = recipe_run(self, usual).weights.items != NULL;
+    const char *error = found->has_learned ? NULL : test_error_of(self)->metric;
+    /* Where Instar trains the model itself, a low accuracy says only that the model is slow. */
+    if (!found->has_learned && !found->has_lower_error && probe_is_of_own_code(self))
+        blame_for_not_learning(self, found, error);
     if (isnan(found->accuracy) && !error)
         outcome_warn(test_case_account(self->runs->judged), "no_accuracy",
                      "\"final\" has no %s, so evaluation and the direction of training were not checked",
