@@ -133,5 +133,8 @@ def test_sweeps_and_relations_take_it(instar_release):
     assert order["status"] == "PASS" and "tests nobody" in early["warnings"][0]["message"]
 
 
-def test_merged_uploads_are_refused(instar):
+def test_merged_uploads_and_sampled_clients_are_refused(instar):
+    assert (
+        "remove clients_per_round" in run(instar, {"defenses": [detector()]}, code=2, clients_per_round=5).err
+    )
     assert "list it before" in run(instar, {"defenses": [plugin("median"), detector()]}, code=2).err

@@ -18,9 +18,9 @@ static const char *defense_name(size_t index)
 }
 
 const plugin_kind_def plugin_kinds[] = {
-    [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name, NULL,
+    [PLUGIN_ATTACK] = { "attack", KEY_ATTACKS, all_attacks, attack_name,
                         NAMES("name", PYTHON_PLUGIN, "params", "target_clients"), &attack_python },
-    [PLUGIN_DEFENSE] = { "defense", KEY_DEFENSES, all_defenses, defense_name, NULL,
+    [PLUGIN_DEFENSE] = { "defense", KEY_DEFENSES, all_defenses, defense_name,
                          NAMES("name", PYTHON_PLUGIN, "params"), &defense_python },
 };
 
@@ -82,7 +82,7 @@ static gboolean read_plugin(plugin *self, const run_spec *spec, GError **error)
     const gboolean unchecked = run_spec_can(spec, SUBJECT_OWNS_MODEL);
     if (!unchecked && strstr(name->text, ".py:"))
         return FAIL_AT(name, error, "write your own %s as {python: %s}", kind, name->text);
-    const int index = choose(name, kind, kind_def->choices, kind_def->unsupported, unchecked ? NULL : error);
+    const int index = choose(name, kind, kind_def->choices, NULL, unchecked ? NULL : error);
     self->def = index < 0 ? NULL : kind_def->registry[index];
     self->name = self->def ? self->def->name : name->text;
     if (unchecked && self->def)
@@ -173,7 +173,7 @@ const char *plugin_why_idle(const plugin *self, const run_spec *spec)
         return NULL;
     for (const plugin *earlier = spec->plugins; self->def->on_server && earlier != self; earlier++)
         if (earlier->kind == PLUGIN_DEFENSE && earlier->def->on_server && !earlier->def->only_drops &&
-            !plugin_is_python(earlier) && spec->n_clients >= 3)
+            !plugin_is_python(earlier) && spec->n_per_round >= 3)
             return "gets only one upload, as an earlier defense has merged them";
     return self->def->idle ? self->def->idle(self, spec) : NULL;
 }

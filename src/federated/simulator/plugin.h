@@ -77,7 +77,7 @@ typedef struct {
     run_key key;
     const plugin_def *const *registry;
     const char *(*choices)(size_t index);
-    const char *const *unsupported, *const *entry_keys;
+    const char *const *entry_keys;
     const plugin_def *in_python;
 } plugin_kind_def;
 

@@ -32,12 +32,12 @@ static double z_of(const plugin *self, size_t n_attackers, size_t n_clients)
 
 const char *little_is_enough_idle(const plugin *self, const run_spec *spec)
 {
-    const size_t n_attackers = self->targets->count;
-    if (n_attackers == spec->n_clients)
+    const size_t n_attackers = MIN(self->targets->count, spec->n_per_round - 1); /* In the best of rounds. */
+    if (self->targets->count == spec->n_clients || spec->n_per_round == 1)
         return "has no honest client to imitate";
-    if (n_attackers && n_attackers + 1 == spec->n_clients)
+    if (n_attackers && (self->targets->count + 1 == spec->n_clients || spec->n_per_round == 2))
         return "only copies the one honest client, which has no spread to hide in";
-    return n_attackers && !self->args[LITTLE_Z].set && z_of(self, n_attackers, spec->n_clients) == 0
+    return n_attackers && !self->args[LITTLE_Z].set && z_of(self, n_attackers, spec->n_per_round) == 0
                ? "only sends the honest mean, as z comes to 0 with so few attackers; set z, or add "
                  "target_clients"
                : NULL;

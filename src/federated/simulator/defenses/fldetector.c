@@ -133,9 +133,7 @@ static gboolean edit_all(const plugin *self, federation *run, upload *all, size_
     if (*count != kept.n_clients)
         return FAIL_AT(
             self->node, error,
-            "fldetector needs each client's own upload in every round, and got %zu of %zu; list it "
-            "before any defense that merges them, and let all clients train",
-            *count, kept.n_clients);
+            "fldetector needs each client's own upload; list it before any defense that merges them");
     const gboolean has_flagged = memchr(kept.flagged, TRUE, kept.n_clients) != NULL;
     if (!has_flagged && !watch_round(self, run, &kept, all, error))
         return FALSE;
@@ -144,6 +142,13 @@ static gboolean edit_all(const plugin *self, federation *run, upload *all, size_
         if (!kept.flagged[all[k].id])
             all[(*count)++] = all[k];
     return TRUE;
+}
+
+static gboolean prepare(plugin *self, const run_spec *spec, GError **error)
+{
+    return spec->n_per_round == spec->n_clients ||
+           FAIL_AT(self->node, error,
+                   "fldetector follows each client from round to round, so remove clients_per_round");
 }
 
 static const char *idle(const plugin *self, const run_spec *spec)
@@ -162,6 +167,7 @@ const plugin_def defense_fldetector = {
     .metrics = NAMES("fldetector_detected_count"),
     .breaks = { [PROPERTY_SPLIT_FREE] = "judges each client apart" },
     .neutral = NAMES("start_round", "1000000"),
+    .prepare = prepare,
     .idle = idle,
     .edit_all = edit_all,
     .on_server = TRUE,

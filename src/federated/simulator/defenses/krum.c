@@ -86,7 +86,7 @@ static const char *idle(const plugin *self, const run_spec *spec)
 {
     if (!withstands_outlier(self, spec))
         return "does nothing with fewer than 3 clients";
-    return 2 * self->args[BYZANTINE].real >= (double)spec->n_clients
+    return 2 * self->args[BYZANTINE].real >= (double)spec->n_per_round
                ? "cannot withstand num_byzantine attackers, as they are half of the clients or more; its "
                  "guarantee needs more than 2 * num_byzantine + 2 clients"
                : NULL;
