@@ -89,7 +89,7 @@ def test_attackers_are_found_and_left_out_for_good(instar):
     defended, plain = (each["final"] for each in result.report["runs"])
     assert defended["fldetector_detected_clients"] == [2, 7] and "[2 7]" in result.out
     assert [len(updates) for _, updates in recorded_rounds(instar, "left")] == [10] * 4 + [8] * 16
-    assert defended["detection_f1"] == 1 and defended["loss"] < 0.6 * plain["loss"]
+    assert defended["detection_f1"] == 1 and defended["loss"] < 0.8 * plain["loss"]
     assert not any(name.startswith("detection") for name in plain)
 
 

@@ -142,14 +142,14 @@ json_t *run_spec_to_json(const run_spec *spec);
  * other. */
 char *run_spec_identity(const run_spec *spec, gboolean with_rounds);
 
+/* "accuracy", or "r2" for a numeric target. The spec must have its data. */
+const char *run_spec_main_metric(const run_spec *spec);
+
 /* A report's run_id. */
 typedef struct {
     char text[11];
 } run_id;
 run_id run_spec_id(const run_spec *spec);
-
-/* "accuracy", or "r2" for a numeric target. The spec must have its data. */
-const char *run_spec_main_metric(const run_spec *spec);
 
 /* Refuses a metric that such a run does not record, and puts *name into our spelling. A command's metrics are
  * its own. `where` is for the message. */

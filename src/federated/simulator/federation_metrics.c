@@ -71,11 +71,6 @@ void federation_record(federation *run, const char *metric, double value)
     json_object_set_new(run->round_metrics, metric, json_from_double(value));
 }
 
-void federation_record_json(federation *run, const char *metric, json_t *value)
-{
-    json_object_set_new(run->round_metrics, metric, value);
-}
-
 static double target_variance(const nn_sample *samples, size_t n)
 {
     double mean = 0, squares = 0;
@@ -84,6 +79,11 @@ static double target_variance(const nn_sample *samples, size_t n)
     for (size_t i = 0; i < n; i++)
         squares += (samples[i].target - mean) * (samples[i].target - mean);
     return squares / (double)n;
+}
+
+void federation_record_json(federation *run, const char *metric, json_t *value)
+{
+    json_object_set_new(run->round_metrics, metric, value);
 }
 
 static void score_after(other_work first, const federation *run, json_t *metrics)
