@@ -149,9 +149,9 @@ def test_a_mistake_is_named_at_its_line(instar, item, advice):
 def test_ctrl_c_ends_a_call_and_resume_notices_a_changed_function(instar):
     source = instar.folder / "mine.py"
     source.write_text("import time\ndef rule(updates):\n    open('called', 'w')\n    time.sleep(60)\n")
-    config = {**SMALL, "defenses": [{"python": "mine.py:rule"}]}
+    config = {**SMALL, **LINEAR, "runs": [{"num_rounds": 3}, {"defenses": [{"python": "mine.py:rule"}]}]}
     (instar.folder / "config.yaml").write_text(json.dumps(config))
-    command = [instar.path, "run", "config.yaml"]
+    command = [instar.path, "run", "config.yaml", "-j1"]
     with subprocess.Popen(command, cwd=instar.folder, env=instar.environment()) as process:
         wait_until((instar.folder / "called").exists, process)
         process.send_signal(signal.SIGINT)
