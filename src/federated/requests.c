@@ -94,6 +94,9 @@ GHashTable *requests_start_frameworks(const scenario *setup, const framework_def
         if (!subject_start(&framework->base, &def->base, setup->folder, options, error))
             return NULL;
         framework->plugin_workers = python_plugin_workers_new(&framework->base);
+        for (guint k = 0; k < setup->specs->len; k++)
+            if (run_spec_has_python_plugin(setup->specs->pdata[k]))
+                framework->base.capabilities &= ~SUBJECT_BUILT_IN;
     }
     return g_steal_pointer(&started);
 }

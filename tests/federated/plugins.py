@@ -43,6 +43,21 @@ def unchanged(updates):
     return updates
 
 
+def constant(updates):
+    return np.full(updates.shape[1], 0.01)
+
+
+def unseeded(update, unused=0):
+    return update + 1e-3 * np.frombuffer(os.urandom(len(update)), np.uint8) / 255
+
+
+def dies_once(updates):
+    if not os.path.exists("died"):
+        open("died", "w").close()
+        os._exit(7)
+    return updates
+
+
 def sizes_by_place(updates, sizes):
     return np.average(updates, axis=0, weights=sorted(sizes))
 

@@ -90,6 +90,20 @@ def test_relations_catch_a_faulty_defense_and_the_case_replays(instar):
     instar("replay", next(instar.folder.glob("reports/*_counterexamples/*client_order*")), "-j1", code=1)
 
 
+def test_the_simulator_is_not_trusted_with_a_function_in_it(instar):
+    """Neither a model that ignores the rows nor chance may give a PASS, nor one crash a FAIL."""
+    idle = {"relation": "knob_matters", "parameter": "attack.unused", "values": [0, 1]}
+    rounds = {"relation": "rounds_monotonic", "values": [1, 2], "tolerance": 1}
+    relations = [
+        {"relation": "client_order", "with": {"defenses": [in_python("constant")]}},
+        idle,
+        {**rounds, "with": {"defenses": [in_python("dies_once")]}},
+    ]
+    result = check(instar, *relations, arguments=["-j1"], attacks=[in_python("unseeded")], **LINEAR)
+    assert result.statuses == ["INCONCLUSIVE", "INCONCLUSIVE", "PASS"]
+    assert "no_effect" in codes(result.outcomes[0]) and (instar.folder / "died").exists()
+
+
 OWN_CHECKS = ["defense_stays_finite", "plugin_without_effect", "defense_follows_order"]
 
 

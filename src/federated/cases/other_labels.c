@@ -1,6 +1,7 @@
 #include "federated/cases/other_labels.h"
 
 #include "engine/compare.h"
+#include "federated/simulator/python_plugin.h"
 
 variant with_other_labels(const run_spec *spec)
 {
@@ -21,8 +22,9 @@ void check_source_learned(federated_case *self)
 {
     test_case *judged = self->judged;
     const training *source = training_at(self, 0, 0);
+    const gboolean has_function = run_spec_has_python_plugin(source->spec);
     if (judged->result != CASE_HELD || self->planned->rule != RULE_EXACTLY_EQUAL ||
-        !run_spec_can(source->spec, SUBJECT_OWNS_MODEL) ||
+        !(has_function || run_spec_can(source->spec, SUBJECT_OWNS_MODEL)) ||
         !((const federated_context *)judged->plan->context)->checks_learning)
         return;
     const size_t added = count_planned_runs(self);
@@ -37,10 +39,10 @@ void check_source_learned(federated_case *self)
         g_string_append_printf(judged->account->detail, "\nA run with other labels failed: %s",
                                judged->runs[added].error->message);
     } else if (other_labels_effect(source, training_of_run(self, added)) <= rounding) {
-        outcome_warn(
-            judged->account, "no_effect",
-            "other labels gave the same result too; check that the command trains, and returns what it has "
-            "trained");
-        test_case_doubt(judged, "the command does not learn from its rows");
+        outcome_warn(judged->account, "no_effect", "other labels gave the same result too; check that %s",
+                     has_function ? "your attacks and defenses use the updates that they are given"
+                                  : "the command trains, and returns what it has trained");
+        test_case_doubt(judged, has_function ? "the model does not follow the rows"
+                                             : "the command does not learn from its rows");
     }
 }

@@ -6,6 +6,7 @@
 #include "config/suggest.h"
 #include "federated/config/dataset.h"
 #include "federated/simulator/detection.h"
+#include "federated/simulator/python_plugin.h"
 #include "federated/subjects/framework.h"
 
 static const char *distribution_name(size_t index)
@@ -103,6 +104,9 @@ gboolean run_key_shapes_data(run_key key)
 
 gboolean run_spec_can(const run_spec *spec, unsigned capabilities)
 {
+    /* With the user's code in it, the simulator is no longer known to learn and to repeat itself. */
+    if (capabilities & SUBJECT_BUILT_IN && run_spec_has_python_plugin(spec))
+        return FALSE;
     return (spec->framework->base.capabilities & capabilities) == capabilities;
 }
 

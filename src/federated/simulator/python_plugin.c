@@ -24,10 +24,18 @@ gboolean python_plugin_read(plugin *self, const run_spec *spec, GError **error)
     return TRUE;
 }
 
+gboolean run_spec_has_python_plugin(const run_spec *spec)
+{
+    for (size_t i = 0; i < spec->n_plugins; i++)
+        if (plugin_is_python(&spec->plugins[i]))
+            return TRUE;
+    return FALSE;
+}
+
 worker_pool *python_plugin_workers_new(const test_subject *framework)
 {
     return worker_pool_new(&(worker_pool_options){
-        .name = "attack or defense",
+        .name = PYTHON_PLUGIN,
         .program.python_adapter = "plugin",
         .folder = framework->folder,
         .memory_limit = framework->options->memory_limit,

@@ -21,5 +21,7 @@ static inline gboolean plugin_is_python(const plugin *self)
     return self->def == &attack_python || self->def == &defense_python;
 }
 
+gboolean run_spec_has_python_plugin(const run_spec *spec);
+
 /* The workers for all runs of a started framework. None starts before a run needs it. */
 worker_pool *python_plugin_workers_new(const test_subject *framework);
