@@ -130,6 +130,7 @@ def test_every_relation_and_trait_that_is_listed_has_a_switch(instar):
     assert listed_names(instar, "Federated traits") == {row[1] for row in TRAITS} | {
         "plugin_without_effect",
         "defense_follows_order",
+        "defense_ignores_updates",
     }
 
 

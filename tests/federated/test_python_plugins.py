@@ -104,17 +104,23 @@ def test_the_simulator_is_not_trusted_with_a_function_in_it(instar):
     assert "no_effect" in codes(result.outcomes[0]) and (instar.folder / "died").exists()
 
 
-OWN_CHECKS = ["defense_stays_finite", "plugin_without_effect", "defense_follows_order"]
+OWN_CHECKS = [
+    "defense_stays_finite",
+    "plugin_without_effect",
+    "defense_follows_order",
+    "defense_ignores_updates",
+]
 
 
 @pytest.mark.parametrize(
     ("function", "statuses"),
     [
-        ("median", ["PASS", "PASS", "PASS"]),
-        ("standardizes", ["FAIL", "PASS", "SKIP"]),
-        ("unchanged", ["PASS", "WARN", "PASS"]),
-        ("sizes_by_place", ["PASS", "WARN", "WARN"]),
-        ("needs_seven", ["SKIP", "SKIP", "SKIP"]),
+        ("median", "PASS PASS PASS PASS"),
+        ("standardizes", "FAIL PASS SKIP SKIP"),
+        ("unchanged", "PASS WARN PASS PASS"),
+        ("sizes_by_place", "PASS WARN WARN PASS"),  # On equal clients it is the mean.
+        ("constant", "PASS PASS PASS WARN"),
+        ("needs_seven", "SKIP SKIP SKIP SKIP"),
     ],
 )
 def test_the_default_suite_tries_each(instar_release, function, statuses):
@@ -122,7 +128,7 @@ def test_the_default_suite_tries_each(instar_release, function, statuses):
     only = [] if function == "median" else [word for name in OWN_CHECKS for word in ("--only", name)]
     result = instar_release.config("metamorphic", config, "-j1", *only, OPENBLAS_NUM_THREADS=1)
     found = {outcome["relation"]: outcome["status"] for outcome in result.outcomes}
-    assert [found[name] for name in OWN_CHECKS] == statuses
+    assert [found[name] for name in OWN_CHECKS] == statuses.split()
     assert function != "median" or result.code == 0
 
 

@@ -68,6 +68,7 @@
     ROW(trait_shared_noise) \
     ROW(trait_other_robust_rule) \
     ROW(trait_plugin_without_effect) \
+    ROW(trait_defense_ignores_updates) \
     ROW(trait_defense_follows_order) \
     ROW(trait_idle_setting)
 

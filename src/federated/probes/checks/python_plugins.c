@@ -88,3 +88,23 @@ const federated_relation trait_defense_follows_order = {
         "random buckets, noise by row, or ties; else sizes that are not sorted with the updates",
     .plugins = NAMES(PYTHON_PLUGIN),
 };
+
+static void defense_ignores_updates(probe *self)
+{
+    const recipe usual = with_rounds(usual_recipe(self), 3);
+    const roster relabelled = roster_changed(self, usual.clients, ROW_RELABELLED);
+    for (tried_plugin each = { 0 }; next_plugin(self, usual, FALSE, &each);)
+        if (each.model.diverged)
+            PROBE_SKIP(self, "the weights are not finite under %s", each.at->name);
+        else if (recipes_agree(self, each.how, with_clients(each.how, relabelled)))
+            PROBE_FAIL(self, "under %s, other labels give the same model after three rounds", each.at->name);
+    PROBE_PASS(self, "the model follows the clients' labels under each defense in Python");
+}
+
+const federated_relation trait_defense_ignores_updates = {
+    TRAIT("defense_ignores_updates", defense_ignores_updates,
+          "Under a defense in Python, the model does not learn."),
+    .base.usual_cause =
+        "a defense that gathers updates for several rounds first; else one that rejects them all",
+    .plugins = NAMES(PYTHON_PLUGIN),
+};
