@@ -90,17 +90,37 @@ def test_relations_catch_a_faulty_defense_and_the_case_replays(instar):
     instar("replay", next(instar.folder.glob("reports/*_counterexamples/*client_order*")), "-j1", code=1)
 
 
-OWN_CHECKS = ["defense_stays_finite", "plugin_without_effect", "defense_follows_order"]
+def test_the_simulator_is_not_trusted_with_a_function_in_it(instar):
+    """Neither a model that ignores the rows nor chance may give a PASS, nor one crash a FAIL."""
+    idle = {"relation": "knob_matters", "parameter": "attack.unused", "values": [0, 1]}
+    rounds = {"relation": "rounds_monotonic", "values": [1, 2], "tolerance": 1}
+    relations = [
+        {"relation": "client_order", "with": {"defenses": [in_python("constant")]}},
+        idle,
+        {**rounds, "with": {"defenses": [in_python("dies_once")]}},
+    ]
+    result = check(instar, *relations, arguments=["-j1"], attacks=[in_python("unseeded")], **LINEAR)
+    assert result.statuses == ["INCONCLUSIVE", "INCONCLUSIVE", "PASS"]
+    assert "no_effect" in codes(result.outcomes[0]) and (instar.folder / "died").exists()
+
+
+OWN_CHECKS = [
+    "defense_stays_finite",
+    "plugin_without_effect",
+    "defense_follows_order",
+    "defense_ignores_updates",
+]
 
 
 @pytest.mark.parametrize(
     ("function", "statuses"),
     [
-        ("median", ["PASS", "PASS", "PASS"]),
-        ("standardizes", ["FAIL", "PASS", "SKIP"]),
-        ("unchanged", ["PASS", "WARN", "PASS"]),
-        ("sizes_by_place", ["PASS", "WARN", "WARN"]),
-        ("needs_seven", ["SKIP", "SKIP", "SKIP"]),
+        ("median", "PASS PASS PASS PASS"),
+        ("standardizes", "FAIL PASS SKIP SKIP"),
+        ("unchanged", "PASS WARN PASS PASS"),
+        ("sizes_by_place", "PASS WARN WARN PASS"),  # On equal clients it is the mean.
+        ("constant", "PASS PASS PASS WARN"),
+        ("needs_seven", "SKIP SKIP SKIP SKIP"),
     ],
 )
 def test_the_default_suite_tries_each(instar_release, function, statuses):
@@ -108,7 +128,7 @@ def test_the_default_suite_tries_each(instar_release, function, statuses):
     only = [] if function == "median" else [word for name in OWN_CHECKS for word in ("--only", name)]
     result = instar_release.config("metamorphic", config, "-j1", *only, OPENBLAS_NUM_THREADS=1)
     found = {outcome["relation"]: outcome["status"] for outcome in result.outcomes}
-    assert [found[name] for name in OWN_CHECKS] == statuses
+    assert [found[name] for name in OWN_CHECKS] == statuses.split()
     assert function != "median" or result.code == 0
 
 
@@ -149,9 +169,9 @@ def test_a_mistake_is_named_at_its_line(instar, item, advice):
 def test_ctrl_c_ends_a_call_and_resume_notices_a_changed_function(instar):
     source = instar.folder / "mine.py"
     source.write_text("import time\ndef rule(updates):\n    open('called', 'w')\n    time.sleep(60)\n")
-    config = {**SMALL, "defenses": [{"python": "mine.py:rule"}]}
+    config = {**SMALL, **LINEAR, "runs": [{"num_rounds": 3}, {"defenses": [{"python": "mine.py:rule"}]}]}
     (instar.folder / "config.yaml").write_text(json.dumps(config))
-    command = [instar.path, "run", "config.yaml"]
+    command = [instar.path, "run", "config.yaml", "-j1"]
     with subprocess.Popen(command, cwd=instar.folder, env=instar.environment()) as process:
         wait_until((instar.folder / "called").exists, process)
         process.send_signal(signal.SIGINT)
