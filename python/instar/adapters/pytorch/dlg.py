@@ -126,6 +126,8 @@ def answer(blocks: list[memoryview]) -> list[bytes]:
         target = inversion.gradient_behind(uploads[0]) if uploads else inversion.gradient(x, y).detach()
         found = inversion.search(target, x.shape)
     guess, scores = found.x.cpu().numpy(), found.y.cpu().numpy()
+    if settings["rows"]["form"] == "images":  # A failed search may end anywhere, and pixels cannot.
+        guess = guess.clip(-1, 1)
     truth = x.cpu().numpy().astype(np.float64)
     order = pair_up(truth, guess)
     error = np.square(guess[order] - truth).mean()
