@@ -100,7 +100,12 @@ def test_own_models_train_as_in_plain_pytorch(user):
         ("text", "BagOfWords", "AlwaysDrops", "test_rows_add_up"),
     ],
 )
-def test_the_default_suite_passes_a_model_and_fails_its_fault(user, data, correct, faulty, relation):
+def test_the_default_suite_passes_a_model_and_fails_its_fault(
+    instar_release, data, correct, faulty, relation
+):
+    need("torch")
+    user = instar_release
+    copy_networks(user.folder)
     config = {"dataset": "digits" if data == "images" else save_tokens(user.folder), "framework": "pytorch"}
     done = user.config("metamorphic", {**config, "model": f"networks.py:{correct}"}, *ONE_JOB, code=0)
     assert {each["relation"]: each["status"] for each in done.outcomes}[relation] == "PASS"

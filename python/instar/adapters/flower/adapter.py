@@ -6,8 +6,8 @@ import importlib
 import os
 import secrets
 import tempfile
+from typing import Any
 
-from instar.adapters.federated.requests import FederatedAdapter
 from instar.adapters.versions import require_version
 from instar.worker.channel import Channel
 from instar.worker.failures import Failure, requirement_advice
@@ -33,7 +33,7 @@ os.environ.update(
 )
 
 
-def make_adapter(channel: Channel) -> FederatedAdapter:
+def make_adapter(channel: Channel) -> Any:
     version = importlib.import_module("flwr").__version__
     require_version("Flower", PACKAGE, version, LEAST_VERSION)
     if not hasattr(importlib.import_module("flwr.simulation"), "run_simulation"):
@@ -41,4 +41,4 @@ def make_adapter(channel: Channel) -> FederatedAdapter:
             f"runs strategies through run_simulation, which Flower {version} no longer has. Test yours in an "
             f"app, with `app:`, or {requirement_advice(f'{PACKAGE}=={TESTED_VERSION}.*')}"
         )
-    return FederatedAdapter(channel, importlib.import_module("instar.adapters.flower.serving").train)
+    return importlib.import_module("instar.adapters.flower.serving").make_adapter(channel)

@@ -16,10 +16,12 @@ from flwr.serverapp import Grid
 from flwr.serverapp.strategy import Strategy
 
 from instar.adapters.federated.remote import Rounds, check_clients_can_train, to_layers
+from instar.adapters.federated.requests import FederatedAdapter
 from instar.adapters.federated.run import Run
 from instar.adapters.flower.client import ROWS_KEY, from_record, to_record
 from instar.adapters.flower.runtime import runtime_for
 from instar.adapters.flower.strategy import make_strategy
+from instar.worker.channel import Channel
 from instar.worker.failures import Failure, Mistake
 
 
@@ -137,3 +139,7 @@ def seed_generators(run: Run) -> None:
     np.random.seed(run.settings["seed"] % 2**32)
     if "torch" in sys.modules:
         sys.modules["torch"].manual_seed(run.settings["seed"])
+
+
+def make_adapter(channel: Channel) -> FederatedAdapter:
+    return FederatedAdapter(channel, train)
