@@ -12,7 +12,7 @@ static gboolean choose_metric(run_design *planned, GError **error)
     const federated_relation *def = run_design_first_step(planned);
     const param_value *metric = &planned->keys[ITEM_METRIC], *tolerance = &planned->keys[ITEM_TOLERANCE];
     run_spec *first = (run_spec *)case_point_at(planned, 0)->specs[0];
-    const gboolean needs_data = !metric->set && !def->on_model && dataset_may_be_numeric(first);
+    const gboolean needs_data = !metric->set && !def->on_model && dataset_is_rows(first);
     if (needs_data && !data_store_bind(planned->setup->store, first, error))
         return FALSE;
     planned->metric = metric->set     ? metric->text
@@ -84,6 +84,17 @@ static const char *label_value(node_arena *arena, const config_node *value)
     return node_scalar(arena, value, "%s", text)->text;
 }
 
+/* Rows are otherwise cut into one shard a client, so that more clients would bring no more data. */
+static const config_node *with_fixed_shards(scenario *setup, const run_spec *base, const config_node *counts)
+{
+    gint64 most = 1, count;
+    for (size_t i = 0; i < counts->count; i++)
+        most = node_to_integer(counts->items[i], &count) ? MAX(most, count) : most;
+    return base->keys[KEY_PARTITIONS].node || !dataset_is_rows(base)
+               ? base->settings
+               : scenario_with_number(setup, base->settings, "dataset_partitions", most);
+}
+
 static gboolean add_points(run_design *planned, const run_spec *base, const parameter_address *address,
                            GError **error)
 {
@@ -96,12 +107,13 @@ static gboolean add_points(run_design *planned, const run_spec *base, const para
     if (values->count > MAX_VALUES)
         return FAIL_AT(values, error, "values may hold %d items at most", MAX_VALUES);
     scenario *setup = planned->setup;
+    const config_node *settings =
+        address->key == KEY_CLIENTS ? with_fixed_shards(setup, base, values) : base->settings;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < values->count; i++) {
         case_point point = { .label = label_value(setup->arena, values->items[i]),
                              .value = values->items[i] };
-        const variant run = { parameter_set(setup->arena, base->settings, address, point.value),
-                              base->layout };
+        const variant run = { parameter_set(setup->arena, settings, address, point.value), base->layout };
         if (!case_point_resolve(&point, planned, run, error))
             return FALSE;
         point.duplicate = !g_hash_table_add(seen, run_spec_identity(point.specs[0], TRUE));

@@ -195,7 +195,7 @@ gboolean dataset_check(run_spec *spec, GError **error)
     return check_sites(spec, read.kind, error);
 }
 
-gboolean dataset_may_be_numeric(const run_spec *spec)
+gboolean dataset_is_rows(const run_spec *spec)
 {
     source read;
     return read_source(spec, &read, NULL) && (read.kind == SOURCE_TABLE || read.kind == SOURCE_RAW_FILES);

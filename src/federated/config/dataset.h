@@ -7,8 +7,8 @@
 /* Checks them without reading any data, and sets the defaults that depend on the kind of data. */
 gboolean dataset_check(run_spec *spec, GError **error);
 
-/* A table or raw arrays, whose target only the data can tell. */
-gboolean dataset_may_be_numeric(const run_spec *spec);
+/* A table or raw arrays. Only their data can tell whether they have classes. */
+gboolean dataset_is_rows(const run_spec *spec);
 
 /* Equal for two specs that load the same data. Free with g_free. */
 char *dataset_identity(const run_spec *spec);

@@ -162,7 +162,7 @@ static const char **recorded_metrics(const run_spec *spec)
     const char *const *per_client = NAMES("per_client_acc_mean", "per_client_acc_min");
     for (const char *const *name = common; *name; name++)
         g_ptr_array_add(names, (void *)*name);
-    if (dataset_may_be_numeric(spec))
+    if (dataset_is_rows(spec))
         g_ptr_array_add(names, "r2");
     for (const char *const *name = per_client; spec->per_client && *name; name++)
         g_ptr_array_add(names, (void *)*name);

@@ -51,12 +51,14 @@ gboolean lowers_error(probe *self, recipe how)
         return FALSE;
     /* A model that learned nothing is better or worse by luck, and by another amount each time. */
     double least = INFINITY, most = 0;
+    /* The wrong targets' mean differs a little too. Unscaled rows may allow no larger gain than that. */
+    const double slight = self->rate_unit ? 0 : 0.02 * fabs(error);
     for (unsigned seed = 0; seed < N_SEEDS; seed++) {
         const recipe right = with_later_seed(how, seed);
         const double gain =
             error_of(self, with_clients(right, roster_changed(self, how.clients, ROW_RELABELLED))) -
             error_of(self, right);
-        if (!(gain > 0))
+        if (!(gain > slight))
             return FALSE;
         least = fmin(least, gain);
         most = fmax(most, gain);

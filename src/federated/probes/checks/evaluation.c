@@ -141,6 +141,20 @@ static size_t compare_equal_models(probe *self, recipe a, recipe b, const char *
     return 1;
 }
 
+static size_t compare_errors_in_reverse(probe *self, recipe how)
+{
+    const recipe reversed = with_clients(how, roster_reversed(how.clients));
+    if (!are_equal_models(self, how, reversed) ||
+        vector_gap(update_of(self, how), update_of(self, reversed)) > 1e-5)
+        return 0;
+    const double errors[] = { error_of(self, how), error_of(self, reversed) };
+    if (fabs(errors[0] - errors[1]) > 5e-3 * fabs(errors[0]) + 1e-4 + 2.01 * rounding_of(errors, 2) &&
+        fabs(errors[0] - errors[1]) > 1e-6 * fabs(error_of(self, with_rate(how, controls_of(self)->no_rate))))
+        PROBE_FAIL(self, "with the clients reversed the model is the same, yet its %s changes by %.3g",
+                   test_error_of(self)->metric, fabs(errors[0] - errors[1]));
+    return 1;
+}
+
 G_GNUC_NORETURN static void check_error_follows_model(probe *self)
 {
     const char *metric = test_error_of(self)->metric;
@@ -148,14 +162,13 @@ G_GNUC_NORETURN static void check_error_follows_model(probe *self)
     const double untrained = error_of(self, with_rate(round, controls_of(self)->no_rate));
     if (recipe_trains(self, round) && error_of(self, round) == untrained && !rounding_of(&untrained, 1))
         PROBE_FAIL(self, "one long round changes the model, yet its %s is still the untrained one", metric);
-    const recipe joint = curving_step(self), reversed = with_clients(joint, roster_reversed(joint.clients));
-    if (controls_of(self)->drifts || !are_equal_models(self, joint, reversed))
+    if (controls_of(self)->drifts)
         PROBE_PASS(self, "a round changes the metrics");
-    const double errors[] = { error_of(self, joint), error_of(self, reversed) };
-    if (fabs(errors[0] - errors[1]) > 5e-3 * fabs(errors[0]) + 1e-4 + 2.01 * rounding_of(errors, 2))
-        PROBE_FAIL(self, "with the clients reversed the model is the same, yet its %s changes by %.3g",
-                   metric, fabs(errors[0] - errors[1]));
-    PROBE_PASS(self, "a round changes the metrics, and equal models have equal ones");
+    /* One step may hardly dent the error of a target far from 0, and many keep the order only if each client
+     * has its own generator. */
+    const size_t n_pairs = compare_errors_in_reverse(self, curving_step(self)) +
+                           compare_errors_in_reverse(self, learning_of(self)->how);
+    PROBE_PASS(self, "a round changes the metrics%s", n_pairs ? ", and equal models have equal ones" : "");
 }
 
 static void metrics_follow_model(probe *self)

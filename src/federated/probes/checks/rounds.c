@@ -112,13 +112,10 @@ const federated_relation trait_momentum = {
     .base.usual_cause = "momentum that outlasts a round, or a warm-up; else state that is never reset",
 };
 
-/* Clients that never hear from the server each go their own way, and the server only averages the ends. */
-static void clients_synchronize(probe *self)
+/* It returns if the clients' courses are too straight to tell. */
+static void compare_with_lone_courses(probe *self, recipe one_round)
 {
     enum { ROUNDS = 8 };
-    require_no_drift(self);
-    mix_of(self); /* It shows whether a client can keep its id. */
-    const recipe one_round = curving_step(self);
     const roster pair = { 2, { one_round.clients.at[0], one_round.clients.at[1] } };
     const recipe joint = with_rounds(with_clients(one_round, pair), ROUNDS);
     snapshot model;
@@ -141,8 +138,23 @@ static void clients_synchronize(probe *self)
         !(is_near(fit.weights[0], share, 1e-4) && is_near(fit.weights[1], 1 - share, 1e-4)))
         PROBE_SKIP(self, "in so small a model, any update is a mix of two others");
     if (fmin(fit.weights[0], fit.weights[1]) < 0.05 || vector_fit(parts[0], &first, 1).residual < 0.02)
-        PROBE_SKIP(self, "one client is left out, or training goes in a straight line");
+        return;
     PROBE_FAIL(self, "after %d rounds the model is just the mean of what two clients reach alone", ROUNDS);
+}
+
+/* Clients that never hear from the server each go their own way, and the server only averages the ends. */
+static void clients_synchronize(probe *self)
+{
+    require_no_drift(self);
+    mix_of(self); /* It shows whether a client can keep its id. */
+    const recipe one_round = curving_step(self);
+    compare_with_lone_courses(self, one_round);
+    /* On rows, the length of a step says little about how much the course bends. */
+    for (int factor = 5; probe_is_on_rows(self) && factor <= 25 &&
+                         recipe_trains(self, with_rounds(with_rate(one_round, factor * one_round.rate), 8));
+         factor *= 5)
+        compare_with_lone_courses(self, with_rate(one_round, factor * one_round.rate));
+    PROBE_SKIP(self, "one client is left out, or training goes in a straight line");
 }
 
 const federated_relation probe_clients_synchronize = {
