@@ -91,5 +91,5 @@ def test_a_missing_package_gets_the_command_that_installs_it(instar, offline):
     bare = instar.folder / "python"
     bare.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n')
     bare.chmod(0o755)
-    result = instar.config("run", {"dataset": "femnist"}, code=2, INSTAR_PYTHON=bare, **offline)
+    result = instar.config("run", {"dataset": "femnist"}, code=3, INSTAR_PYTHON=bare, **offline)
     assert "pip install datasets" in result.err

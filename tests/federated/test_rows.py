@@ -69,7 +69,8 @@ def test_raw_arrays_of_any_shape_and_type_arrive_untouched(instar):
     for spec, (x, y, outputs, task) in zip(specs, cases):
         holders = [np.flatnonzero(ids == each) for each in (-2, 7, 30)]
         for part, rows in zip([*spec["clients"], spec["test"]], [*holders, np.arange(30, n)], strict=True):
-            np.testing.assert_array_equal(part["x"], x[rows], strict=True)
+            np.testing.assert_array_equal(part["x"], x[rows])
+            assert (part["x"].shape, part["type"]) == (x[rows].shape, x.dtype.str)
             np.testing.assert_array_equal(part["y"], y[rows], strict=True)
         assert (spec["num_classes"], spec["task"]) == (outputs, task)
     np.testing.assert_array_equal(
@@ -113,7 +114,7 @@ def test_skewed_partitions_cut_a_numeric_target_into_ranges(instar):
         (table(task="regression"), "which is no number"),
         (table(ignore=["age", "pressure", "ward"]), "no column is left"),
         (table(test=1.5), "test must be a share"),
-        (table(lable="died"), "did you mean 'label'"),
+        (table(ignor="age"), "did you mean 'ignore'"),
         ({"dataset": table()["dataset"], "partition_by": "site"}, "needs data_distribution: natural"),
         ({"dataset": "digits", **BY_SITE}, "has no columns"),
         ({"raw": (np.ones((9, 2)), np.ones(9))}, "the same target"),

@@ -16,7 +16,7 @@ def data_keys(folder, kind):
     if kind == "unscaled":  # It diverges at the suite's usual rates.
         rng = np.random.default_rng(0)
         x = rng.normal([60, 130], [12, 15], (200, 2))
-        return {"dataset": save_raw(folder, x, x @ [3, 1] + rng.normal(0, 10, 200)), "client_lr": 1e-5}
+        return {"dataset": save_raw(folder, x, x @ [3, 1] + rng.normal(0, 10, 200))}
     return {"classes": table(), "number": table("age"), "one_column": table(ignore=["pressure", "ward"])}[
         kind
     ]

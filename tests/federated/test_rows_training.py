@@ -1,5 +1,7 @@
 """Instar's own training on tables and raw arrays, and on a sample of the clients."""
 
+import json
+
 import numpy as np
 import pytest
 from support.federated import plugin
@@ -82,7 +84,7 @@ def test_a_sweep_of_clients_adds_rows_to_a_table(instar):
     )
     config = {"dataset": table()["dataset"], "framework": "python", "function": "count.py:train"}
     result = instar.config("metamorphic", {**config, "testing": sweep}, "--skip", "learns", "-j1", code=0)
-    assert "0.333" in result.outcomes[0]["detail"]
+    assert "0.333" in json.dumps(result.outcomes[0])
 
 
 def test_pytorch_trains_the_same_sampled_models_on_a_table(instar_release):

@@ -13,6 +13,8 @@ RECORDER = """
 import pickle
 
 def train(spec):
+    for part in (*spec["clients"], spec["test"]):
+        part["type"] = part["x"].dtype.str  # Pickle drops the byte order.
     with open(f"spec-{spec['params'].get('name')}.pickle", "wb") as file:
         pickle.dump(spec, file)
     return {"final": {}}

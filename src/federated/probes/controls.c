@@ -11,35 +11,54 @@ static recipe make_usual(probe *self)
                      .rate = 0.01 };
 }
 
-/* Whether, below the usual rate, a round's update grows about as the rate does. */
-static gboolean bears_usual_rate(probe *self)
+typedef enum { RATE_FITS, RATE_SATURATES, RATE_EXPLODES } rate_effect;
+
+/* By whether, up to the usual rate, a round's update grows about as the rate does. */
+static rate_effect try_usual_rate(probe *self)
 {
     const recipe usual = make_usual(self);
     vector weights[3];
     for (size_t i = 0; i < G_N_ELEMENTS(weights); i++) {
         snapshot model;
-        if (recipe_try(self, with_rate(usual, usual.rate / pow(10, (double)i)), &model) || model.diverged)
-            return FALSE;
+        if (recipe_try(self, with_rate(usual, usual.rate / pow(10, (double)i)), &model))
+            return RATE_SATURATES; /* It may stop for any reason. */
+        if (model.diverged)
+            return RATE_EXPLODES;
         weights[i] = vector_from(self->arena, &model.weights);
         if (!weights[i].count || weights[i].count != weights[0].count)
-            return FALSE;
+            return RATE_SATURATES;
     }
-    const vector far = vector_minus(weights[0], weights[2]), near = vector_minus(weights[1], weights[2]);
-    return vector_gap(far, vector_times(near, 11)) < 0.5;
+    const vector far = vector_minus(weights[0], weights[2]);
+    const vector expected = vector_times(vector_minus(weights[1], weights[2]), 11);
+    return vector_gap(far, expected) < 0.5                 ? RATE_FITS
+           : vector_norm(far) > 10 * vector_norm(expected) ? RATE_EXPLODES
+                                                           : RATE_SATURATES;
 }
 
-/* Rows that are not scaled may need a far lower rate than images do. The config's then stands for 0.01. */
+/* Rows that are not scaled may need a far lower rate than images do. The config's then stands for 0.01; or,
+ * if training explodes there too, the first lower one that fits. */
 static void choose_rate_unit(probe *self)
 {
-    const double unit = self->base->keys[KEY_RATE].real / make_usual(self).rate;
-    if (probe_is_on_rows(self) && unit > 0 && unit < 1 && !bears_usual_rate(self))
-        self->rate_unit = unit;
+    enum { MOST_LOWERINGS = 8 };
+    if (!probe_is_on_rows(self) || try_usual_rate(self) == RATE_FITS)
+        return;
+    const double ratio = self->base->keys[KEY_RATE].real / make_usual(self).rate;
+    const double configured = self->rate_unit = ratio > 0 && ratio < 1 ? ratio : 0;
+    if (try_usual_rate(self) != RATE_EXPLODES)
+        return;
+    for (int lowering = 0; lowering < MOST_LOWERINGS; lowering++) {
+        self->rate_unit = probe_true_rate(self, 0.1);
+        if (try_usual_rate(self) == RATE_FITS)
+            return;
+    }
+    self->rate_unit = configured;
 }
 
 const char *usual_recipe_try(probe *self, recipe *usual)
 {
     snapshot model;
     self->row_factor = 1;
+    self->rate_unit = 0;
     choose_rate_unit(self);
     const char *failure = recipe_try(self, *usual = make_usual(self), &model);
     if (!failure)
