@@ -165,7 +165,9 @@ static void every_row_counts(probe *self)
                        half ? "second" : "first");
     }
     const recipe lone = with_rate(lone_step_of(self)->how, 0.01);
-    if (recipes_agree(self, lone, with_clients(lone, roster_changed(self, lone.clients, ROW_RELABELLED))))
+    /* Adam's first step has only signs, which other numbers far from 0 leave as they are. */
+    if (self->data->source->target == TARGET_CLASS &&
+        recipes_agree(self, lone, with_clients(lone, roster_changed(self, lone.clients, ROW_RELABELLED))))
         PROBE_FAIL(self, "a client with few classes trains the same model under other labels, as if it "
                          "numbered them itself");
     PROBE_PASS(self, "both halves of the clients' rows count");

@@ -112,6 +112,22 @@ const federated_relation trait_momentum = {
     .base.usual_cause = "momentum that outlasts a round, or a warm-up; else state that is never reset",
 };
 
+static double largest_move(probe *self, recipe how, client holder)
+{
+    const vector update = update_of(self, client_alone(self, how, holder));
+    double largest = 0;
+    for (size_t i = 0; i < update.count; i++)
+        largest = fmax(largest, fabs(update.items[i]));
+    return largest;
+}
+
+/* As Adam's first does. In a small model the signs may well not depend on where a client starts. */
+static gboolean steps_by_signs(probe *self, recipe one_round)
+{
+    return is_near(largest_move(self, one_round, one_round.clients.at[0]),
+                   largest_move(self, one_round, one_round.clients.at[1]), 0.01);
+}
+
 /* It returns if the clients' courses are too straight to tell. */
 static void compare_with_lone_courses(probe *self, recipe one_round)
 {
@@ -139,6 +155,10 @@ static void compare_with_lone_courses(probe *self, recipe one_round)
         PROBE_SKIP(self, "in so small a model, any update is a mix of two others");
     if (fmin(fit.weights[0], fit.weights[1]) < 0.05 || vector_fit(parts[0], &first, 1).residual < 0.02)
         return;
+    if (probe_is_on_rows(self) && vector_norm(update) < 3e3 * rounding_length(self))
+        return;
+    if (probe_is_on_rows(self) && steps_by_signs(self, one_round))
+        PROBE_SKIP(self, "a client's step holds only the signs of its gradient");
     PROBE_FAIL(self, "after %d rounds the model is just the mean of what two clients reach alone", ROUNDS);
 }
 
