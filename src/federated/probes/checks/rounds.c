@@ -128,6 +128,18 @@ static gboolean steps_by_signs(probe *self, recipe one_round)
                    largest_move(self, one_round, one_round.clients.at[1]), 0.01);
 }
 
+/* Where only a bias is left to learn, all clients' losses curve alike, and the mean of their lone courses is
+ * rightly the joint one. */
+static gboolean later_rounds_are_parallel(probe *self, recipe joint, const vector *parts)
+{
+    vector later[2];
+    for (size_t k = 0; k < 2; k++)
+        later[k] = vector_minus(
+            parts[k],
+            update_of(self, client_alone(self, with_rounds(joint, joint.rounds / 2), joint.clients.at[k])));
+    return vector_norm(later[1]) == 0 || vector_fit(later[0], &later[1], 1).residual < 0.05;
+}
+
 /* It returns if the clients' courses are too straight to tell. */
 static void compare_with_lone_courses(probe *self, recipe one_round)
 {
@@ -155,7 +167,8 @@ static void compare_with_lone_courses(probe *self, recipe one_round)
         PROBE_SKIP(self, "in so small a model, any update is a mix of two others");
     if (fmin(fit.weights[0], fit.weights[1]) < 0.05 || vector_fit(parts[0], &first, 1).residual < 0.02)
         return;
-    if (probe_is_on_rows(self) && vector_norm(update) < 3e3 * rounding_length(self))
+    if (probe_is_on_rows(self) &&
+        (vector_norm(update) < 3e3 * rounding_length(self) || later_rounds_are_parallel(self, joint, parts)))
         return;
     if (probe_is_on_rows(self) && steps_by_signs(self, one_round))
         PROBE_SKIP(self, "a client's step holds only the signs of its gradient");
