@@ -45,6 +45,15 @@ def test_a_test_file_gets_the_training_rows_scale_and_values(instar):
     assert [client["y"].tolist() for client in spec["clients"]] == [[0, 1, 0], [1]]
 
 
+def test_sites_that_are_spelt_alike_stay_apart_with_a_note(instar):
+    (instar.folder / "a.csv").write_text("site,size,y\n10,1,a\n01,2,b\n1,3,a\n10,4,b\n")
+    (spec,), result = specs_of(
+        instar, {"dataset": {"table": "a.csv", "nominal": "site", "test": "train"}, **BY_SITE}
+    )
+    assert [client["y"].tolist() for client in spec["clients"]] == [[1], [0], [0, 1]]
+    assert "'site' has both '01' and '1'" in result.out
+
+
 def test_raw_arrays_of_any_shape_and_type_arrive_untouched(instar):
     rng, n = np.random.default_rng(0), 40
     cases = [  # x, y, num_classes, task

@@ -87,13 +87,14 @@ static gboolean check_target(const table_job *job, const char *text, size_t n_di
     size_t n_numbers = 0;
     for (size_t i = 0; i < job->table->n_classes; i++)
         n_numbers += cell_is_number(cell_classify(job->table->classes[i], NULL));
-    const gboolean is_mostly_numbers = job->source->reading == READ_AS_IT_LOOKS &&
-                                       n_numbers > 10 * (job->table->n_classes - n_numbers);
+    const gboolean is_mostly_numbers =
+        job->source->reading == READ_AS_IT_LOOKS && n_numbers > 10 * (job->table->n_classes - n_numbers);
     if (text && (job->is_numeric || is_mostly_numbers))
-        return FAIL(error, ERROR_INPUT,
-                    "%s: the target '%s' holds '%s', which is no number; list it in 'missing', or set task to "
-                    "classification",
-                    path, label.text, cell_shorten(text).text);
+        return FAIL(
+            error, ERROR_INPUT,
+            "%s: the target '%s' holds '%s', which is no number; list it in 'missing', or set task to "
+            "classification",
+            path, label.text, cell_shorten(text).text);
     if (job->is_numeric && (text = find_grouped_number(job)))
         return FAIL(error, ERROR_INPUT,
                     "%s: the comma in the target '%s' may set off thousands; remove such commas, or set "
@@ -136,8 +137,10 @@ static gboolean find_site_column(table_job *job, GError **error)
             return TRUE;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < job->table->n_columns && names->len < 200; i++)
-        g_string_append_printf(names, "%s'%s'", i ? ", " : "", cell_shorten(job->table->columns[i].name).text);
-    return FAIL(error, ERROR_INPUT, "%s: partition_by names '%s', which is %s; the columns to choose from start with %s",
+        g_string_append_printf(names, "%s'%s'", i ? ", " : "",
+                               cell_shorten(job->table->columns[i].name).text);
+    return FAIL(error, ERROR_INPUT,
+                "%s: partition_by names '%s', which is %s; the columns to choose from start with %s",
                 job->source->path, cell_shorten(name).text,
                 g_ptr_array_find_with_equal_func((GPtrArray *)in_file, name, g_str_equal, NULL)
                     ? "the label, or left out"
@@ -156,9 +159,13 @@ static gboolean read_sites(table_job *job, GError **error)
         return FALSE;
     const table_column *column = &table->columns[job->site_column];
     g_autofree double *keys = g_new(double, column->n_values), *ids = g_new(double, table->n_rows);
-    /* As categories, "1" and "01" are two sites. */
-    if (column->nominal)
+    if (column->nominal) { /* As categories, "1" and "01" are two sites. */
+        g_autofree uint32_t *order = g_new(uint32_t, column->n_values);
         sort_keys(column->values, column->n_values, keys);
+        g_free(rank_numbers(keys, column->n_values, &(size_t){ 0 }, order));
+        for (size_t i = 0; i < column->n_values; i++)
+            keys[order[i]] = (double)i;
+    }
     for (size_t row = 0; row < table->n_rows; row++) {
         const double cell = table_row(table, row)[job->site_column];
         if (isnan(cell))
@@ -226,7 +233,8 @@ static gboolean split(table_job *job, GError **error)
 
 static npy_array *take_targets(const table_job *job, table_part part)
 {
-    const npy_array item = job->is_numeric ? npy_scalar_type('f', sizeof(float)) : npy_scalar_type('i', sizeof(int64_t));
+    const npy_array item =
+        job->is_numeric ? npy_scalar_type('f', sizeof(float)) : npy_scalar_type('i', sizeof(int64_t));
     npy_array *y = npy_new(&item, part.n_rows);
     for (size_t i = 0; i < part.n_rows; i++) {
         const double target = job->targets[part.table->labels[part.rows[i]]];
@@ -258,8 +266,10 @@ static void add_notes(const table_job *job, labelled_data *data)
         if (!job->is_numeric || i - reading->first_class_note >= reading->n_class_notes)
             labelled_data_note(data, "%s", (const char *)reading->notes->pdata[i]);
     if (job->is_numeric && job->source->reading == READ_AS_IT_LOOKS)
-        labelled_data_note(data, "%s: '%s' is read as a number to predict; if it holds classes, set task to "
-                           "classification", job->source->path, cell_shorten(job->table->label_name).text);
+        labelled_data_note(data,
+                           "%s: '%s' is read as a number to predict; if it holds classes, set task to "
+                           "classification",
+                           job->source->path, cell_shorten(job->table->label_name).text);
 }
 
 static labelled_data *build(table_job *job, GError **error)
@@ -291,8 +301,9 @@ labelled_data *table_data_read(const table_source *source, GError **error)
     g_auto(table_job) job = { .source = source, .site_column = SIZE_MAX };
     if (!(job.table = table_read(source->path, &source->options, &job.reading, error)))
         return NULL;
-    if (source->test_path && !(job.test_table = table_read_test(source->test_path, job.table, &source->options,
-                                                                &job.reading, error)))
+    if (source->test_path && !(job.test_table = table_read_test(source->test_path, job.table,
+                                                                &source->options, &job.reading, error)))
         return NULL;
-    return read_targets(&job, error) && read_sites(&job, error) && split(&job, error) ? build(&job, error) : NULL;
+    return read_targets(&job, error) && read_sites(&job, error) && split(&job, error) ? build(&job, error)
+                                                                                      : NULL;
 }
