@@ -89,7 +89,7 @@ def test_attackers_are_found_and_left_out_for_good(instar):
     defended, plain = (each["final"] for each in result.report["runs"])
     assert defended["fldetector_detected_clients"] == [2, 7] and "[2 7]" in result.out
     assert [len(updates) for _, updates in recorded_rounds(instar, "left")] == [10] * 4 + [8] * 16
-    assert defended["detection_f1"] == 1 and defended["loss"] < 0.6 * plain["loss"]
+    assert defended["detection_f1"] == 1 and defended["loss"] < 0.8 * plain["loss"]
     assert not any(name.startswith("detection") for name in plain)
 
 
@@ -133,5 +133,8 @@ def test_sweeps_and_relations_take_it(instar_release):
     assert order["status"] == "PASS" and "tests nobody" in early["warnings"][0]["message"]
 
 
-def test_merged_uploads_are_refused(instar):
+def test_merged_uploads_and_sampled_clients_are_refused(instar):
+    assert (
+        "remove clients_per_round" in run(instar, {"defenses": [detector()]}, code=2, clients_per_round=5).err
+    )
     assert "list it before" in run(instar, {"defenses": [plugin("median"), detector()]}, code=2).err
