@@ -169,6 +169,24 @@ static void check_coverage(probe *self, const clip_trial *trial, vector noise)
     }
 }
 
+/* The size over as many seeds as a small model needs, and the number of draws behind it. The noise may not
+ * follow the seed. */
+static double pooled_size(probe *self, const clip_trial *trial, double sigma, double *n_draws)
+{
+    enum { MOST_SEEDS = 12, ENOUGH_DRAWS = 100 };
+    const vector first = noise_of(self, trial, trial->plain, sigma);
+    const double n_trained = *n_draws = (double)controls_of(self)->n_trained;
+    double squares = vector_dot(first, first);
+    for (unsigned seed = 1; seed < MOST_SEEDS && has_few_weights(self) && *n_draws < ENOUGH_DRAWS; seed++) {
+        const vector noise = noise_of(self, trial, with_later_seed(trial->plain, seed), sigma);
+        if (vector_gap(first, noise) < 0.02)
+            break;
+        squares += vector_dot(noise, noise);
+        *n_draws += n_trained;
+    }
+    return sqrt(squares) / sqrt(*n_draws) / sigma;
+}
+
 static void noise_size(probe *self)
 {
     const clip_trial trial = start_trial(self, require_listed(self, NAMES("gradient_noise")));
@@ -192,8 +210,10 @@ static void noise_size(probe *self)
         PROBE_FAIL(self, "an update that needs no clipping gets no noise");
     const gboolean knows_gain =
         !ignores_bound(self, &trial) && !controls_of(self)->n_buffers && !controls_of(self)->drifts;
-    const double net_size = knows_gain ? size / server_gain(self, &trial) : size;
-    if (is_near(net_size, 1, 0.1 + 4 / sqrt(n_trained)))
+    double n_draws;
+    const double net_size =
+        pooled_size(self, &trial, sigma, &n_draws) / (knows_gain ? server_gain(self, &trial) : 1);
+    if (is_near(net_size, 1, 0.1 + 4 / sqrt(n_draws)))
         PROBE_PASS(self, "the noise is %.2f times sigma", net_size);
     if (!knows_gain)
         PROBE_SKIP(self, "the noise is %.3g times sigma, which a server rate might explain", size);
