@@ -50,6 +50,7 @@ def test_a_correct_program_passes_with_no_trait(instar, kind, keys):
         ("classes", "unweighted", "mean_of_parts", {}),
         ("one_column", "noise_repeats", "noise_fresh", {"defenses": NOISE}),
         ("classes", "noise_doubled", "noise_size", {"defenses": NOISE}),
+        ("classes", "sizes_sorted", "client_order", {}),
         ("number", "labels_shuffled", "learns", {}),
         ("number", "never_loads", "clients_synchronize", {}),
         ("number", "scores_training_rows", "accuracy_is_test", {}),

@@ -80,7 +80,7 @@ def test_listed_relations_hold_on_a_sampled_regression(instar):
 def test_a_sweep_of_clients_adds_rows_to_a_table(instar):
     sweep = {"metamorphic": [{"relation": "clients_scale", "values": [2, 6]}]}
     (instar.folder / "count.py").write_text(
-        "def train(spec):\n    return {'final': {'accuracy': sum(len(c['y']) for c in spec['clients']) / 180}}"
+        "def train(s):\n    return {'final': {'accuracy': sum(len(c['y']) for c in s['clients']) / 180}}"
     )
     config = {"dataset": table()["dataset"], "framework": "python", "function": "count.py:train"}
     result = instar.config("metamorphic", {**config, "testing": sweep}, "--skip", "learns", "-j1", code=0)

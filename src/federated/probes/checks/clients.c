@@ -63,13 +63,19 @@ const federated_relation probe_every_client_counts = {
 /* The weights with the clients reversed. Each is then still its own client's. */
 static void check_reversed_weights(probe *self, const client_mix *mix)
 {
+    const vector update = update_of(self, with_clients(mix->how, roster_reversed(mix->how.clients)));
     client_mix reversed = *mix;
-    reversed.fit =
-        mix_fit(self, mix, update_of(self, with_clients(mix->how, roster_reversed(mix->how.clients))));
+    reversed.fit = mix_fit(self, mix, update);
     if (mix->is_exact && reversed.fit.residual < 0.01 && !mix_is_by_rows(&reversed))
         PROBE_FAIL(self, "the clients weigh %s, but %s when they come in reverse",
                    probe_list(self, mix->fit.weights, N_CLIENTS),
                    probe_list(self, reversed.fit.weights, N_CLIENTS));
+    /* Too few weights to tell how the clients weigh, but nothing random in these steps either. */
+    if (has_few_weights(self) && mix->is_exact && mix->is_one_batch && lone_step_of(self)->noise < 1e-3 &&
+        !controls_of(self)->drifts && vector_gap(update, mix->joint) > 0.1)
+        PROBE_FAIL(self,
+                   "a round is the clients' mean by rows, but %.0f%% away from it when they come in reverse",
+                   100 * vector_gap(update, mix->joint));
 }
 
 static void check_order_of(probe *self, recipe how, const guint8 *is_compared, const char *what)
