@@ -112,13 +112,38 @@ const federated_relation trait_momentum = {
     .base.usual_cause = "momentum that outlasts a round, or a warm-up; else state that is never reset",
 };
 
-/* Clients that never hear from the server each go their own way, and the server only averages the ends. */
-static void clients_synchronize(probe *self)
+static double largest_move(probe *self, recipe how, client holder)
+{
+    const vector update = update_of(self, client_alone(self, how, holder));
+    double largest = 0;
+    for (size_t i = 0; i < update.count; i++)
+        largest = fmax(largest, fabs(update.items[i]));
+    return largest;
+}
+
+/* As Adam's first does. In a small model the signs may well not depend on where a client starts. */
+static gboolean steps_by_signs(probe *self, recipe one_round)
+{
+    return is_near(largest_move(self, one_round, one_round.clients.at[0]),
+                   largest_move(self, one_round, one_round.clients.at[1]), 0.01);
+}
+
+/* Where only a bias is left to learn, all clients' losses curve alike, and the mean of their lone courses is
+ * rightly the joint one. */
+static gboolean later_rounds_are_parallel(probe *self, recipe joint, const vector *parts)
+{
+    vector later[2];
+    for (size_t k = 0; k < 2; k++)
+        later[k] = vector_minus(
+            parts[k],
+            update_of(self, client_alone(self, with_rounds(joint, joint.rounds / 2), joint.clients.at[k])));
+    return vector_norm(later[1]) == 0 || vector_fit(later[0], &later[1], 1).residual < 0.05;
+}
+
+/* It returns if the clients' courses are too straight to tell. */
+static void compare_with_lone_courses(probe *self, recipe one_round)
 {
     enum { ROUNDS = 8 };
-    require_no_drift(self);
-    mix_of(self); /* It shows whether a client can keep its id. */
-    const recipe one_round = curving_step(self);
     const roster pair = { 2, { one_round.clients.at[0], one_round.clients.at[1] } };
     const recipe joint = with_rounds(with_clients(one_round, pair), ROUNDS);
     snapshot model;
@@ -141,8 +166,28 @@ static void clients_synchronize(probe *self)
         !(is_near(fit.weights[0], share, 1e-4) && is_near(fit.weights[1], 1 - share, 1e-4)))
         PROBE_SKIP(self, "in so small a model, any update is a mix of two others");
     if (fmin(fit.weights[0], fit.weights[1]) < 0.05 || vector_fit(parts[0], &first, 1).residual < 0.02)
-        PROBE_SKIP(self, "one client is left out, or training goes in a straight line");
+        return;
+    if (probe_is_on_rows(self) &&
+        (vector_norm(update) < 3e3 * rounding_length(self) || later_rounds_are_parallel(self, joint, parts)))
+        return;
+    if (probe_is_on_rows(self) && steps_by_signs(self, one_round))
+        PROBE_SKIP(self, "a client's step holds only the signs of its gradient");
     PROBE_FAIL(self, "after %d rounds the model is just the mean of what two clients reach alone", ROUNDS);
+}
+
+/* Clients that never hear from the server each go their own way, and the server only averages the ends. */
+static void clients_synchronize(probe *self)
+{
+    require_no_drift(self);
+    mix_of(self); /* It shows whether a client can keep its id. */
+    const recipe one_round = curving_step(self);
+    compare_with_lone_courses(self, one_round);
+    /* On rows, the length of a step says little about how much the course bends. */
+    for (int factor = 5; probe_is_on_rows(self) && factor <= 25 &&
+                         recipe_trains(self, with_rounds(with_rate(one_round, factor * one_round.rate), 8));
+         factor *= 5)
+        compare_with_lone_courses(self, with_rate(one_round, factor * one_round.rate));
+    PROBE_SKIP(self, "one client is left out, or training goes in a straight line");
 }
 
 const federated_relation probe_clients_synchronize = {
