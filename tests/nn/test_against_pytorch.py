@@ -118,7 +118,9 @@ class PyTorch:
         self.torch = importlib.import_module("torch")
         self.torch.set_num_threads(1)
         self.network = (
-            importlib.import_module("instar.adapters.pytorch.models").build(name, (channels, 32, 32), classes).double()
+            importlib.import_module("instar.adapters.pytorch.models")
+            .build(name, (channels, 32, 32), classes)
+            .double()
         )
         self.loss = self.torch.nn.CrossEntropyLoss(reduction="none")
 

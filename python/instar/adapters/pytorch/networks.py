@@ -39,7 +39,7 @@ def seeded(seed: int) -> Iterator[None]:
         torch.set_rng_state(states[2])
 
 
-def input_type(rows: dict[str, Any]) -> type:
+def input_type(rows: dict[str, Any]) -> Any:
     """Layers compute with float32, and an embedding takes its ids as int64."""
     return np.int64 if rows["form"] != "images" and np.dtype(rows["dtype"]).kind in "iu" else np.float32
 
