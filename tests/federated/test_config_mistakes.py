@@ -85,7 +85,7 @@ REFUSED = [
     ("runs: [{framework: command, command: [./fl, '{spec}']}]\n" + ROUNDS, "[./fl", '"{result}"'),
     ("dataset: iris\n" + ROUNDS, "iris", "add 'subject:'"),
     ("model_name: ResNet19\n" + ROUNDS, "ResNet19", "did you mean 'ResNet18'"),
-    ("model: net.py\n" + ROUNDS, "net.py", "a file and a function"),
+    ("model_name: net.py\n" + ROUNDS, "net.py", "a file and a function"),
     ("dataset: femnis\n" + ROUNDS, "femnis", "did you mean 'femnist'"),
     ("data_distribution: natural\n" + ROUNDS, "natural", "needs partition_by"),
     ("device: cuda\n" + ROUNDS, "cuda", "not supported"),
