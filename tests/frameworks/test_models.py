@@ -107,6 +107,7 @@ def test_the_default_suite_passes_a_model_and_fails_its_fault(
     user = instar_release
     copy_networks(user.folder)
     config = {"dataset": "digits" if data == "images" else save_tokens(user.folder), "framework": "pytorch"}
+    config["defenses"] = [plugin("norm_clip")] if data == "images" else []  # Buffers count towards the norm.
     done = user.config("metamorphic", {**config, "model": f"networks.py:{correct}"}, *ONE_JOB, code=0)
     assert {each["relation"]: each["status"] for each in done.outcomes}[relation] == "PASS"
     config["model"] = f"networks.py:{faulty}"

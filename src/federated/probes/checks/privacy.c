@@ -53,7 +53,12 @@ static void check_whole_norm(probe *self, const clip_trial *trial)
 {
     const vector short_step = clipped(self, trial, trial->plain);
     const linear_fit fit = vector_fit(short_step, &trial->update, 1);
-    if (fit.residual > 0.02 + trial->tolerance || fit.weights[0] <= 0)
+    /* Buffers move as far at any rate. If they count towards the norm, little of a small step is left. */
+    const double blur =
+        controls_of(self)->n_buffers ? 0.2 * rounding_length(self) / vector_norm(short_step) : 0;
+    if (blur > 0.5)
+        PROBE_SKIP(self, "the buffers take up the bound, and rounding hides what is left of the step");
+    if (fit.residual > 0.02 + trial->tolerance + blur || fit.weights[0] <= 0)
         PROBE_FAIL(self, "clipping turns the update: %.0f%% of the result points elsewhere",
                    100 * fit.residual);
     const recipe other =
