@@ -62,7 +62,7 @@ static void allocate_activations(nn_workspace *work)
                 larger(scratch_size, CHUNK * (whole_vectors(layer->inputs) + whole_vectors(layer->outputs)));
         }
     }
-    allocate_rows(work, network->n_layers, work->model.classes);
+    allocate_rows(work, network->n_layers, work->model.outputs);
     work->scratch = allocate_floats(work, scratch_size);
     if (network->n_convolutions > 0) {
         work->conv_delta = allocate_floats(work, delta_size);
@@ -143,7 +143,7 @@ static void transpose_exactly(const nn_kernels *kernels, float *to, size_t to_pi
         }
 }
 
-void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate)
+void nn_replace(nn_workspace *work, const float *weights)
 {
     for (size_t i = 0; i < work->network.n_layers; i++) {
         const nn_layer *layer = &work->network.layers[i];
@@ -156,6 +156,11 @@ void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, d
                               weights + weight->offset, layer->inputs, layer->outputs, layer->inputs);
         copy_weights(work->kernels, work->weights + layer->bias, weights + bias->offset, bias->size);
     }
+}
+
+void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate)
+{
+    nn_replace(work, weights);
     work->optimizer = optimizer;
     work->rate = rate;
     if (optimizer == NN_ADAM) {

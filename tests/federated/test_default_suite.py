@@ -38,6 +38,9 @@ FAULTS = [
     ("bias_of_last", "mean_of_parts", "in bias, the clients weigh 0.00, 0.00, 0.00, 0.00, 1.00", {}),
     ("sample_not_rescaled", "mean_of_parts", "They add up to 0.", {"testing": {"traits": ["other_weights"]}}),
     ("last_left_out", "every_client_counts", "client 4 of", {}),
+    ("sample_ignored", "clients_per_round", "give the same model", {"clients_per_round": 2}),
+    ("sample_fixed", "clients_per_round", "client 3 has no part", {"clients_per_round": 2}),
+    ("sample_not_rescaled", "clients_per_round", "the clients of a round weigh", {"clients_per_round": 2}),
     ("sizes_sorted", "client_order", "when they come in reverse", {}),
     ("never_loads", "clients_synchronize", "reach alone", {}),
     ("step_per_client", "equal_clients", "five copies", {}),
@@ -96,7 +99,7 @@ TRAITS = [
 CORRECT = [
     {"params": {"mu": 0.1, "wd": 0.01}, "defenses": [CLIP, NOISE], "attacks": [SIGN_FLIP]},
     {"defenses": [MEDIAN], "attacks": [LABEL_FLIP]},
-    {"defenses": [KRUM]},
+    {"defenses": [KRUM], "clients_per_round": 4},
     {"defenses": [MASKS]},
 ]
 
@@ -120,8 +123,15 @@ def listed_names(instar, heading):
 
 
 def test_every_relation_and_trait_that_is_listed_has_a_switch(instar):
-    assert listed_names(instar, "The default federated suite") == {row[1] for row in FAULTS}
-    assert listed_names(instar, "Federated traits") == {row[1] for row in TRAITS}
+    """But for those of test_python_plugins.py."""
+    assert listed_names(instar, "The default federated suite") == {row[1] for row in FAULTS} | {
+        "defense_stays_finite"
+    }
+    assert listed_names(instar, "Federated traits") == {row[1] for row in TRAITS} | {
+        "plugin_without_effect",
+        "defense_follows_order",
+        "defense_ignores_updates",
+    }
 
 
 @pytest.mark.parametrize(

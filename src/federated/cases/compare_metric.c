@@ -23,6 +23,22 @@ static void add_evidence(const federated_case *self, const rule_point *points)
         json_object_set(account->evidence, "per_seed", by_seed);
 }
 
+static void add_reconstructions(const federated_case *self)
+{
+    g_autoptr(json_t) all = json_array();
+    for (guint i = 0; i < self->planned->points->len; i++) {
+        size_t index;
+        json_t *item;
+        json_array_foreach (training_at(self, i, 0)->model.reconstructions, index, item) {
+            json_t *labelled = json_deep_copy(item);
+            json_object_set_new(labelled, "run", json_from_text(case_point_at(self->planned, i)->label));
+            json_array_append_new(all, labelled);
+        }
+    }
+    if (json_array_size(all))
+        json_object_set(self->judged->account->evidence, "reconstructions", all);
+}
+
 /* The figure's point, which has the seeds of a retried step too. NULL unless it has an interval. */
 static const json_t *find_interval(const outcome *account, const char *label)
 {
@@ -85,6 +101,7 @@ void compare_metric(federated_case *self)
         points[i] = (rule_point){ case_point_at(planned, i)->x, case_point_at(planned, i)->label,
                                   metrics + i * n_repeats };
     add_evidence(self, points);
+    add_reconstructions(self);
 
     g_autofree rule_point *distinct = g_new(rule_point, n_points);
     rule_series series = { planned->rule, planned->tolerance, n_repeats, 0, distinct };

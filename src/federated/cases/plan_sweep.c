@@ -1,6 +1,7 @@
 /* Plans a relation that sets one parameter to each of some values. */
 #include "base/text.h"
 #include "federated/cases/run_design.h"
+#include "federated/config/dataset.h"
 #include "federated/config/parameter.h"
 
 enum { MAX_VALUES = 1000 };
@@ -10,7 +11,14 @@ static gboolean choose_metric(run_design *planned, GError **error)
 {
     const federated_relation *def = run_design_first_step(planned);
     const param_value *metric = &planned->keys[ITEM_METRIC], *tolerance = &planned->keys[ITEM_TOLERANCE];
-    planned->metric = metric->set ? metric->text : def->on_model ? METRIC_MODEL : "accuracy";
+    run_spec *first = (run_spec *)case_point_at(planned, 0)->specs[0];
+    const gboolean needs_data = !metric->set && !def->on_model && dataset_is_rows(first);
+    if (needs_data && !data_store_bind(planned->setup->store, first, error))
+        return FALSE;
+    planned->metric = metric->set     ? metric->text
+                      : def->on_model ? METRIC_MODEL
+                      : needs_data    ? run_spec_main_metric(first)
+                                      : "accuracy";
     for (guint i = 0; i < planned->points->len; i++)
         if (!run_spec_find_metric(case_point_at(planned, i)->specs[0], metric->node, &planned->metric, error))
             return FALSE;
@@ -19,6 +27,15 @@ static gboolean choose_metric(run_design *planned, GError **error)
                          : def->exact                       ? 0
                                                             : WITHIN_ROUNDING;
     return TRUE;
+}
+
+/* Noise spoils a reconstruction, and a stronger attack improves it. */
+static gboolean rises_with_strength(const char *metric, const federated_relation *def)
+{
+    return def->rule == RULE_NON_INCREASING &&
+           g_strv_contains(def->opposite_metric ? NAMES("reconstruction_psnr", "label_recovery")
+                                                : NAMES("reconstruction_mse"),
+                           metric);
 }
 
 static gboolean choose_rule(run_design *planned, GError **error)
@@ -30,7 +47,8 @@ static gboolean choose_rule(run_design *planned, GError **error)
                        item_keys[ITEM_EXPECT].summary);
     planned->rule = expect->set ? (rule_kind)expect->integer : def->rule;
     if (!expect->set && rule_is_monotone(def->rule) &&
-        (g_str_equal(planned->metric, "loss") || g_strcmp0(planned->metric, def->opposite_metric) == 0)) {
+        (g_str_equal(planned->metric, "loss") || rises_with_strength(planned->metric, def) ||
+         g_strcmp0(planned->metric, def->opposite_metric) == 0)) {
         planned->rule = def->rule == RULE_NON_DECREASING ? RULE_NON_INCREASING : RULE_NON_DECREASING;
         g_string_append_printf(planned->remarks,
                                "%s moves against accuracy, so the rule is %s; 'expect' overrides it.\n",
@@ -66,6 +84,17 @@ static const char *label_value(node_arena *arena, const config_node *value)
     return node_scalar(arena, value, "%s", text)->text;
 }
 
+/* Rows are otherwise cut into one shard a client, so that more clients would bring no more data. */
+static const config_node *with_fixed_shards(scenario *setup, const run_spec *base, const config_node *counts)
+{
+    gint64 most = 1, count;
+    for (size_t i = 0; i < counts->count; i++)
+        most = node_to_integer(counts->items[i], &count) ? MAX(most, count) : most;
+    return base->keys[KEY_PARTITIONS].node || !dataset_is_rows(base)
+               ? base->settings
+               : scenario_with_number(setup, base->settings, "dataset_partitions", most);
+}
+
 static gboolean add_points(run_design *planned, const run_spec *base, const parameter_address *address,
                            GError **error)
 {
@@ -78,12 +107,13 @@ static gboolean add_points(run_design *planned, const run_spec *base, const para
     if (values->count > MAX_VALUES)
         return FAIL_AT(values, error, "values may hold %d items at most", MAX_VALUES);
     scenario *setup = planned->setup;
+    const config_node *settings =
+        address->key == KEY_CLIENTS ? with_fixed_shards(setup, base, values) : base->settings;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < values->count; i++) {
         case_point point = { .label = label_value(setup->arena, values->items[i]),
                              .value = values->items[i] };
-        const variant run = { parameter_set(setup->arena, base->settings, address, point.value),
-                              base->layout };
+        const variant run = { parameter_set(setup->arena, settings, address, point.value), base->layout };
         if (!case_point_resolve(&point, planned, run, error))
             return FALSE;
         point.duplicate = !g_hash_table_add(seen, run_spec_identity(point.specs[0], TRUE));
@@ -108,7 +138,7 @@ static gboolean find_parameter(run_design *planned, const run_spec *base, parame
 
     gboolean may_mask = FALSE;
     for (size_t i = 0; i < base->n_plugins; i++)
-        may_mask |= plugin_is_masking(&base->plugins[i]) || !base->plugins[i].def;
+        may_mask |= plugin_is_masking(&base->plugins[i]) || plugin_is_users(&base->plugins[i]);
     if (def->about_masks && !may_mask && g_str_has_prefix(name->text, "defense."))
         return FAIL_AT(name, error, "%s needs a masking defense: secure_aggregation or mpc_aggregation",
                        def->base.name);

@@ -1,5 +1,7 @@
 #include "federated/config/scenario.h"
 
+#include "data/rows/partition.h"
+#include "federated/simulator/python_plugin.h"
 #include "federated/subjects/framework.h"
 
 static const param_spec name_key = { "name", PARAM_TEXT, .summary = "" };
@@ -12,9 +14,11 @@ static gboolean is_grid_list(run_key key, const config_node *value)
 /* The settings with those of `map` laid over them. Nulls are kept, for params_read to judge. */
 static const config_node *overlay(scenario *setup, const config_node *settings, const config_node *map)
 {
-    for (size_t i = 0; i < node_count(map); i++)
-        if (params_find(run_keys, map->keys[i]->text) >= 0)
-            settings = node_with(setup->arena, settings, map->keys[i]->text, map->items[i]);
+    for (size_t i = 0; i < node_count(map); i++) {
+        const int key = run_key_find(map->keys[i]->text);
+        if (key >= 0)
+            settings = node_with(setup->arena, settings, run_keys[key].name, map->items[i]);
+    }
     return setup->seed ? node_with(setup->arena, settings, "seed", setup->seed) : settings;
 }
 
@@ -45,13 +49,15 @@ static gboolean check_keys(const config_node *map, const char *const *further, c
     for (const char *const *key = NAMES("metamorphic", "traits", "extra", "skip"); *key; key++)
         if (node_get(map, *key))
             return FAIL_AT(node_get(map, *key), error, "'%s' belongs under 'testing'", *key);
+    if (node_get(map, "model") && node_get(map, "model_name"))
+        return FAIL_AT(node_get(map, "model"), error, "model and model_name are one setting; remove either");
     param_value name;
     if (!node_check_keys(map, known, what, error) ||
         (node_get(map, "name") && !param_parse(&name_key, node_get(map, "name"), &name, error)))
         return FALSE;
     for (run_key key = 0; key < KEY_FIRST_IGNORED; key++) {
         const config_node *value = node_get(map, run_keys[key].name);
-        if (is_grid_list(key, value) && !value->count)
+        if (is_grid_list(run_key_find(run_keys[key].name), value) && !value->count)
             return FAIL_AT(value, error, "%s is an empty list; give it a value, or remove it",
                            run_keys[key].name);
     }
@@ -67,9 +73,33 @@ static gboolean check_keys(const config_node *map, const char *const *further, c
     return TRUE;
 }
 
-static gboolean is_sound(const config_node *settings, GError **error)
+/* Without num_clients, each value of partition_by is a client, which only the data can tell. */
+static const config_node *with_all_sites(scenario *setup, const config_node *settings, GError **error)
 {
-    g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, error);
+    const config_node *column = node_get(settings, "partition_by");
+    if (!column || node_get(settings, "num_clients"))
+        return settings;
+    const config_node *plain = settings; /* These keys are checked against the number of clients. */
+    for (const char *const *key = NAMES("attacks", "defenses", "metrics", "clients_per_round"); *key; key++)
+        plain = node_with(setup->arena, plain, *key, NULL);
+    g_autoptr(run_spec) spec = run_spec_read(plain, (client_layout){ 0 }, error);
+    if (spec && spec->keys[KEY_DISTRIBUTION].integer != PARTITION_NATURAL)
+        return settings;
+    const labelled_data *data = spec ? data_store_load(setup->store, spec, error) : NULL;
+    return data ? node_with(setup->arena, settings, "num_clients",
+                            node_scalar(setup->arena, column, "%zu", data->n_sites))
+                : NULL;
+}
+
+static run_spec *read_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error)
+{
+    settings = layout.chosen ? settings : with_all_sites(setup, settings, error);
+    return settings ? run_spec_read(settings, layout, error) : NULL;
+}
+
+static gboolean is_sound(scenario *setup, const config_node *settings, GError **error)
+{
+    g_autoptr(run_spec) spec = read_spec(setup, settings, (client_layout){ 0 }, error);
     return spec != NULL;
 }
 
@@ -80,10 +110,10 @@ static gboolean check_every_value(scenario *setup, const config_node *settings, 
     for (run_key key = 0; key <= KEY_LAST_OF_GRID; key++) {
         const config_node *values = node_get(settings, run_keys[key].name);
         for (size_t i = 1; is_grid_list(key, values) && i < values->count; i++)
-            if (!is_sound(node_with(setup->arena, first, run_keys[key].name, values->items[i]), error))
+            if (!is_sound(setup, node_with(setup->arena, first, run_keys[key].name, values->items[i]), error))
                 return FALSE;
     }
-    return is_sound(first, error);
+    return is_sound(setup, first, error);
 }
 
 static double count_cells(const config_node *settings)
@@ -100,8 +130,8 @@ static gboolean check_grid_size(scenario *setup, GError **error)
 {
     double per_cell = 0;
     for (guint i = 0; i < setup->entries->len; i++)
-        per_cell += count_cells(setup->entries->pdata[i]);
-    const double count = count_cells(setup->root) * per_cell;
+        per_cell += count_cells(overlay(setup, NULL, setup->entries->pdata[i]));
+    const double count = count_cells(top_level(setup)) * per_cell;
     return count <= SCENARIO_MAX_RUNS ||
            FAIL_AT(setup->root, error,
                    "the lists span a grid of %.0f runs, and the limit is %d; shorten some", count,
@@ -192,20 +222,39 @@ void scenario_free(scenario *setup)
     g_free(setup);
 }
 
+/* Takes `names`, which may be NULL. */
+static char *with_python_plugins(char *names, const run_spec *spec)
+{
+    for (size_t i = 0; i < spec->n_plugins; i++) {
+        if (!plugin_is_python(&spec->plugins[i]))
+            continue;
+        g_autofree char *earlier = names;
+        names = g_strconcat(earlier ? earlier : "", earlier ? ", " : "", spec->plugins[i].name, NULL);
+    }
+    return names;
+}
+
 /* NULL for settings that run no code of the user's. */
 static char *name_users_code(const config_node *settings)
 {
     g_autoptr(run_spec) spec = run_spec_read(settings, (client_layout){ 0 }, NULL);
     const config_node *code = spec && spec->framework->users_code ? spec->framework->users_code(spec) : NULL;
-    return code ? node_to_text(code) : NULL;
+    if (!spec)
+        return NULL;
+    g_autofree char *text = code ? node_to_text(code) : NULL;
+    const gboolean has_model = spec->model_source == MODEL_USERS;
+    return with_python_plugins(
+        has_model ? g_strjoin(", ", spec->keys[KEY_MODEL].text, text, NULL) : g_steal_pointer(&text), spec);
 }
 
 const config_node *scenario_scalarize(scenario *setup, GString *dropped, GString *untested)
 {
-    const config_node *settings = entry_settings(setup, 0), *first = first_values(setup, settings);
+    const config_node *settings = entry_settings(setup, 0);
+    const config_node *first = with_all_sites(setup, first_values(setup, settings), NULL);
     g_autofree char *tested = name_users_code(first);
     for (guint i = 1; i < setup->entries->len && !untested->len; i++) {
-        g_autofree char *code = name_users_code(first_values(setup, entry_settings(setup, i)));
+        g_autofree char *code =
+            name_users_code(with_all_sites(setup, first_values(setup, entry_settings(setup, i)), NULL));
         if (code && g_strcmp0(code, tested) != 0)
             g_string_append(untested, code);
     }
@@ -234,7 +283,7 @@ static const config_node *cell_settings(scenario *setup, const config_node *sett
     return settings;
 }
 
-grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error)
+grid_run *scenario_cells(scenario *setup, size_t *n_runs, GError **error)
 {
     g_autoptr(GArray) grid = g_array_new(FALSE, FALSE, sizeof(grid_run));
     const config_node *top = top_level(setup);
@@ -251,7 +300,13 @@ grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error)
                 g_array_append_val(grid, run);
             }
         }
-    return scenario_load(setup, error) ? scenario_keep(setup, g_array_steal(grid, n_runs)) : NULL;
+    return scenario_keep(setup, g_array_steal(grid, n_runs));
+}
+
+grid_run *scenario_grid(scenario *setup, size_t *n_runs, GError **error)
+{
+    grid_run *cells = scenario_cells(setup, n_runs, error);
+    return cells && scenario_load(setup, error) ? cells : NULL;
 }
 
 run_spec *scenario_spec(scenario *setup, const config_node *settings, client_layout layout, GError **error)
@@ -262,7 +317,7 @@ run_spec *scenario_spec(scenario *setup, const config_node *settings, client_lay
                        SCENARIO_MAX_RUNS);
         return NULL;
     }
-    run_spec *spec = run_spec_read(settings, layout, error);
+    run_spec *spec = read_spec(setup, settings, layout, error);
     if (spec) {
         spec->origin = setup;
         g_ptr_array_add(setup->specs, spec);
@@ -298,6 +353,25 @@ void scenario_describe_setup(const config_node *settings, findings *found)
     g_autofree char *written = name_users_code(settings);
     g_autofree char *subject = g_strjoin(" ", spec->framework->base.name, written, NULL);
     findings_set_setup(found, subject, data, spec->keys[KEY_SEED].integer, run_spec_to_json(spec));
+    const char *hooks = g_getenv("FLTEST_HOOKS");
+    if (hooks && *hooks)
+        findings_note(
+            found,
+            "FLTEST_HOOKS is set, but Instar runs no hooks. Write each as a function, and list it "
+            "under attacks or defenses as {python: mine.py:attack}; see docs/attacks-and-defenses.md.");
+}
+
+void scenario_note_moves(const scenario *setup, findings *found)
+{
+    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < setup->specs->len; i++) {
+        const run_spec *spec = setup->specs->pdata[i];
+        const char *model = spec->keys[KEY_MODEL].text;
+        if (spec->moved_to_pytorch && g_hash_table_add(noted, (void *)model))
+            findings_note(found,
+                          "The simulator has no model '%s', so it trains in PyTorch (framework: pytorch).",
+                          model);
+    }
 }
 
 gboolean scenario_load(scenario *setup, GError **error)

@@ -84,7 +84,11 @@ static const run_spec *make_spec(probe *self, const recipe *how)
     settings = scenario_with_number(setup, settings, "client_epochs", MAX(how->epochs, 1));
     settings = scenario_with_number(setup, settings, "client_batch_size", how->batch_size);
     settings = scenario_with_number(setup, settings, "max_test_data_size", chosen->data->test.n_rows);
-    settings = node_with(nodes(self), settings, "client_lr", real_node(self, how->rate));
+    settings =
+        node_with(nodes(self), settings, "client_lr", real_node(self, probe_true_rate(self, how->rate)));
+    if (self->base->keys[KEY_CLIENTS_PER_ROUND].set)
+        settings = scenario_with_number(setup, settings, "clients_per_round",
+                                        how->per_round ? how->per_round : how->clients.count);
     settings = node_with(nodes(self), settings, "attacks", how->attacks);
     settings = node_with(nodes(self), settings, "defenses", how->defenses);
     settings = node_with(nodes(self), settings, "metrics", NULL);
@@ -108,6 +112,12 @@ const char *recipe_try(probe *self, recipe how, snapshot *model)
     return failure;
 }
 
+static gboolean names_plugin(const config_node *item, const plugin *listed)
+{
+    const config_node *name = node_get(item, "name");
+    return g_ascii_strcasecmp((name ? name : node_get(item, "python"))->text, listed->name) == 0;
+}
+
 /* Whether the program also stops on the config's own clients, with these plugins as the config has them. */
 static const char *fails_as_listed(probe *self, const recipe *how)
 {
@@ -116,7 +126,7 @@ static const char *fails_as_listed(probe *self, const recipe *how)
     for (const plugin *each = base->plugins; each < base->plugins + base->n_plugins; each++) {
         const config_node *items = each->kind == PLUGIN_ATTACK ? how->attacks : how->defenses;
         for (size_t i = 0; i < node_count(items); i++)
-            if (g_ascii_strcasecmp(node_get(items->items[i], "name")->text, each->name) == 0) {
+            if (names_plugin(items->items[i], each)) {
                 listed = with_plugin(self, listed, each->kind, each->node);
                 break;
             }
@@ -141,7 +151,9 @@ void recipe_require_listed_runs(probe *self, recipe how)
     const char *failure = fails_as_listed(self, &how);
     if (failure)
         probe_error(self, failure,
-                    "\nAttacks and defenses are passed on as written, with no defaults filled in.");
+                    probe_is_of_own_code(self)
+                        ? "\nAttacks and defenses are passed on as written, with no defaults filled in."
+                        : "");
 }
 
 snapshot recipe_run(probe *self, recipe how)
@@ -152,7 +164,7 @@ snapshot recipe_run(probe *self, recipe how)
         recipe_require_listed_runs(self, how);
     if (failure)
         PROBE_UNCLEAR(self, "a run stopped (clients: %zu, rounds: %u, rate: %g): %s", how.clients.count,
-                      how.rounds, how.rate, failure);
+                      how.rounds, probe_true_rate(self, how.rate), failure);
     return model;
 }
 
