@@ -40,6 +40,7 @@ static void share_a_run(GPtrArray *checks, check *control)
         if (other != planned && other->points->len) {
             g_array_index(planned->points, case_point, 0).specs = case_point_at(other, 0)->specs;
             planned->base->spec = other->base->spec;
+            planned->config_params = other->config_params;
             return;
         }
     }

@@ -24,6 +24,16 @@ def test_it_exits_3_under_a_sweep_too(instar, mode):
     assert federated(instar, program(instar, mode, claim=0.9), ROUNDS, code=3).statuses == ["INCONCLUSIVE"]
 
 
+@pytest.mark.parametrize(
+    ("mode", "parameter", "code"),
+    [("correct", "client_lr", 0), ("untrained", "client_lr", 3), ("correct", "server_batch_size", 3)],
+)
+def test_a_rule_may_cut_training_off_if_its_sweep_matters_otherwise(instar, mode, parameter, code):
+    rule = {"relation": "custom", "parameter": parameter, "values": [1, 2], "metric": "model"}
+    rule |= {"expect": "exactly_equal", "with": {"params.server_lr": 0}}
+    federated(instar, program(instar, mode, server_lr=1, claim=None), rule, code=code)
+
+
 def test_it_does_not_pass_strict(instar):
     assert (
         federated(instar, program(instar, "seeded", claim=0.9), *ON_THE_MODEL, flags=["--strict"]).code != 0

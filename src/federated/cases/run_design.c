@@ -160,6 +160,9 @@ run_design *run_design_read(scenario *setup, const config_node *settings, const 
     g_autoptr(run_spec) changed = read_base(setup, settings, planned->keys[ITEM_WITH].node, error);
     if (!changed || !read_steps(planned, error))
         return NULL;
+    if (run_design_first_step(planned)->needs_expect &&
+        node_get(changed->settings, "params") != node_get(settings, "params"))
+        planned->config_params = node_get(settings, "params");
     g_autoptr(run_spec) base = run_spec_read(with_own_rounds(planned, changed), changed->layout, error);
     return base && plan_points(planned, base, error) ? g_steal_pointer(&planned) : NULL;
 }

@@ -47,6 +47,8 @@ typedef struct {
     gboolean about_masks, neutralizes; /* As some step is. */
     gboolean extra_rounds;             /* It runs more than its allowance for rounding is meant for. */
     gboolean varies_data;              /* Its points differ in rows or rounds, so these cannot be shrunk. */
+    /* The config's own `params`, if a rule of the user's sets others. It may do so to cut training off. */
+    const config_node *config_params;
     char *skip_reason;
     GString *remarks; /* For the reader of its outcome. */
 

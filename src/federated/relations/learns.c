@@ -43,7 +43,7 @@ static progress_so_far review_attempts(const federated_case *self)
     return seen;
 }
 
-/* Without attacks and defenses, which may rightly keep a model from learning. */
+/* Without attacks, defenses and a rule's own params, which may rightly keep a model from learning. */
 static void add_attempt(federated_case *self, size_t attempt)
 {
     const run_spec *base = self->planned->base->spec;
@@ -51,6 +51,8 @@ static void add_attempt(federated_case *self, size_t attempt)
     const config_node *settings = base->settings;
     for (const char *const *key = NAMES("attacks", "defenses", "metrics"); *key; key++)
         settings = node_with(arena, settings, *key, NULL);
+    if (self->planned->config_params)
+        settings = node_with(arena, settings, "params", self->planned->config_params);
     const double rate = base->keys[KEY_RATE].real * later_attempts[attempt].rate_factor;
     settings = node_with(arena, settings, "client_lr", node_scalar(arena, settings, "%.17g", rate));
     settings = scenario_with_number(self->own_setup, settings, "num_rounds",

@@ -95,7 +95,10 @@ static weights_kind judge_sample(const client_mix *mix)
     double all_rows = 0, own_rows[N_CLIENTS], first_rows[N_CLIENTS];
     for (size_t k = 0; k < N_CLIENTS; k++)
         all_rows += (double)probe_client_sizes[k];
-    for (size_t k = 0, place = 0; k < N_CLIENTS; place += mix->is_used[k++]) {
+    for (size_t k = 0; k < N_CLIENTS; k++) {
+        size_t place = 0; /* A sample comes in any order, and the sizes rise. */
+        for (size_t other = 0; other < N_CLIENTS; other++)
+            place += mix->is_used[other] && mix->fit.weights[other] < mix->fit.weights[k];
         own_rows[k] = mix->is_used[k] * (double)probe_client_sizes[k] / all_rows;
         first_rows[k] = (double)probe_client_sizes[place];
     }

@@ -34,7 +34,7 @@ def scaffold(spec):
         server, deltas = average(controls, clients), []
         for i, c in enumerate(clients):
             correction = server - controls[i]
-            d = train(spec, net, w, c, rnd, lambda v: correction) - w
+            d = train(spec, net, w, c, rnd, lambda v, correction=correction: correction) - w
             span = num_steps(spec, c) * spec["client_lr"]
             if span:
                 controls[i] = -correction - d / span

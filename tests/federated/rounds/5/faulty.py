@@ -167,7 +167,7 @@ def proximal_sgd(spec):
     net, w, clients = setup(spec)
     mu = param(spec, "mu", 0.1)
     for rnd in rounds(spec, clients):
-        models = [train(spec, net, w, c, rnd, lambda v: mu * (w - v)) for c in clients]
+        models = [train(spec, net, w, c, rnd, lambda v, w=w: mu * (w - v)) for c in clients]
         w = average(models, clients)
     return finish(spec, net, w)
 
@@ -176,7 +176,7 @@ def proximal_sgd_fixed(spec):
     net, w, clients = setup(spec)
     mu = param(spec, "mu", 0.1)
     for rnd in rounds(spec, clients):
-        models = [train(spec, net, w, c, rnd, lambda v: mu * (v - w)) for c in clients]
+        models = [train(spec, net, w, c, rnd, lambda v, w=w: mu * (v - w)) for c in clients]
         w = average(models, clients)
     return finish(spec, net, w)
 
@@ -204,7 +204,7 @@ def bounded_updates_fixed(spec):
         if cfg is not None:
             for d in deltas:
                 norms = {k: np.linalg.norm(part) for k, part in net.named(d).items()}
-                for k, part in net.named(d).items():
+                for part in net.named(d).values():
                     norm = np.linalg.norm(list(norms.values()))
                     part *= min(1.0, cfg["clip_norm"] / max(norm, 1e-12))
         w = w + average(deltas, clients)
