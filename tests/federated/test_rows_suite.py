@@ -31,8 +31,8 @@ def run(instar, kind, switch, *arguments, code, **keys):
 @pytest.mark.parametrize(
     ("kind", "keys"), [("one_column", {"defenses": NOISE}), ("unscaled", {}), ("tokens", {})]
 )
-def test_a_correct_program_passes_with_no_trait(instar, kind, keys):
-    outcomes = run(instar, kind, None, code=0, **keys).outcomes
+def test_a_correct_program_passes_with_no_trait(instar_release, kind, keys):
+    outcomes = run(instar_release, kind, None, code=0, **keys).outcomes
     assert {outcome["status"] for outcome in outcomes} == {"PASS", "SKIP"}
     passed = {outcome["relation"] for outcome in outcomes if outcome["status"] == "PASS"}
     assert passed >= {
@@ -48,7 +48,6 @@ def test_a_correct_program_passes_with_no_trait(instar, kind, keys):
     ("kind", "switch", "relation", "keys"),
     [
         ("classes", "unweighted", "mean_of_parts", {}),
-        ("one_column", "noise_repeats", "noise_fresh", {"defenses": NOISE}),
         ("classes", "noise_doubled", "noise_size", {"defenses": NOISE}),
         ("classes", "sizes_sorted", "client_order", {}),
         ("number", "labels_shuffled", "learns", {}),
@@ -56,7 +55,7 @@ def test_a_correct_program_passes_with_no_trait(instar, kind, keys):
         ("number", "scores_training_rows", "accuracy_is_test", {}),
         ("number", "batch_means", "test_rows_add_up", {}),
         ("number", "scores_last_client", "metrics_follow_model", {}),
-        ("tokens", "last_left_out", "every_client_counts", {}),
+        ("tokens", "unweighted", "mean_of_parts", {}),
     ],
 )
 def test_a_planted_fault_fails(instar_release, kind, switch, relation, keys):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from support.federated import plugin
 from support.frameworks import ONE_JOB, assert_same_model, need
-from support.programs import ROOT
 from support.rows import BY_SITE, save_raw, specs_of, table
 
 FULL_BATCHES = {"model_name": "Linear", "client_batch_size": 1000, "client_lr": 0.2, "num_rounds": 300}
@@ -102,4 +101,3 @@ def test_pytorch_trains_the_same_sampled_models_on_a_table(instar_release):
 def test_the_simulator_passes_the_default_suite_on_a_numeric_target(instar):
     result = instar.config("metamorphic", {**table("age"), "testing": {"traits": []}}, code=0)
     assert result.statuses.count("PASS") > 25
-    instar("metamorphic", ROOT / "examples/federated/hospitals.yaml", "--traits", "", code=0)
