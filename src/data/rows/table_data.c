@@ -110,11 +110,11 @@ static gboolean read_targets(table_job *job, GError **error)
 {
     const size_t count = job->table->n_classes;
     const target_reading reading = job->source->reading;
-    job->targets = g_new(double, count);
+    job->targets = g_new0(double, count);
     const char *text = sort_keys(job->table->classes, count, job->targets);
     size_t n_distinct;
     g_autofree uint32_t *ranks = rank_numbers(job->targets, count, &n_distinct, NULL);
-    g_autofree double *sorted = g_new(double, n_distinct);
+    g_autofree double *sorted = g_new0(double, n_distinct);
     for (size_t i = 0; i < count; i++)
         sorted[ranks[i]] = job->targets[i];
     job->is_numeric = reading == READ_AS_NUMBERS ||

@@ -64,7 +64,7 @@ static void survey_numbers(survey *seen, const npy_array *y)
 
 static gboolean floats_look_like_classes(const survey *seen)
 {
-    g_autofree double *distinct = g_new(double, seen->n_distinct);
+    g_autofree double *distinct = g_new0(double, seen->n_distinct);
     for (size_t i = 0; i < seen->n_rows; i++)
         distinct[seen->ranks[i]] = seen->values[i];
     return numbers_look_like_classes(distinct, seen->n_distinct);

@@ -206,6 +206,7 @@ probe_data *probe_rows_new(const labelled_data *source, uint64_t seed)
     out.x = (uint8_t *)(out.labels + capacity);
     out.y = out.x + capacity * x_size;
     choose_labels(&out);
+    g_assert(out.n_labels >= 2); /* Data with one training label is refused. */
     *data = (probe_data){ .source = source, .seed = seed, .chance = 1.0 / (double)out.n_labels };
     out.test.set = choose_test_set(&out, &data->n_distinct_test_rows);
     for (size_t i = 0; i < out.n_labels; i++)
