@@ -159,6 +159,7 @@ static void append_training_rows(row_writer *out)
 {
     const labelled_data *source = out->source;
     const row_set written = { .labels = out->labels, .x = out->x, .y = out->y };
+    g_assert(out->n_labels >= 2 && out->n_planted >= 2); /* Data with one training label is refused. */
     /* Equally many of each label, as a rare class would not be learned from so few rows. */
     uint32_t order[N_MIXED_ROWS];
     rng_permutation(&out->stream, order, N_MIXED_ROWS);
@@ -206,7 +207,6 @@ probe_data *probe_rows_new(const labelled_data *source, uint64_t seed)
     out.x = (uint8_t *)(out.labels + capacity);
     out.y = out.x + capacity * x_size;
     choose_labels(&out);
-    g_assert(out.n_labels >= 2); /* Data with one training label is refused. */
     *data = (probe_data){ .source = source, .seed = seed, .chance = 1.0 / (double)out.n_labels };
     out.test.set = choose_test_set(&out, &data->n_distinct_test_rows);
     for (size_t i = 0; i < out.n_labels; i++)
