@@ -142,13 +142,13 @@ static void plant(row_writer *out)
 static void append_skewed_rows(row_writer *out)
 {
     size_t landmarks[N_CLIENTS];
+    const size_t n_labels = out->n_labels;
+    g_assert(n_labels > 0);
     for (size_t group = 0; group < N_CLIENTS; group++) {
-        landmarks[group] = find_landmark(out, group % out->n_labels, landmarks, group);
+        landmarks[group] = find_landmark(out, group % n_labels, landmarks, group);
         for (size_t i = 0; i < MOST_CLIENT_ROWS; i++) {
-            const size_t second = group + N_CLIENTS < out->n_labels ? group + N_CLIENTS : group;
-            const size_t index = group >= out->n_labels ? i / LANDMARK_PERIOD % out->n_labels
-                                 : i % 2                ? second
-                                                        : group;
+            const size_t second = group + N_CLIENTS < n_labels ? group + N_CLIENTS : group;
+            const size_t index = group >= n_labels ? i / LANDMARK_PERIOD % n_labels : i % 2 ? second : group;
             append(out, &out->source->train,
                    i % LANDMARK_PERIOD ? next_row(out, &out->train, index) : landmarks[group]);
         }
@@ -159,7 +159,6 @@ static void append_training_rows(row_writer *out)
 {
     const labelled_data *source = out->source;
     const row_set written = { .labels = out->labels, .x = out->x, .y = out->y };
-    g_assert(out->n_labels >= 2 && out->n_planted >= 2); /* Data with one training label is refused. */
     /* Equally many of each label, as a rare class would not be learned from so few rows. */
     uint32_t order[N_MIXED_ROWS];
     rng_permutation(&out->stream, order, N_MIXED_ROWS);
