@@ -154,7 +154,7 @@ def test_correct_code_passes_every_relation_and_has_no_trait(instar):
     designs = [config("batch_norm_shared", {"batch_norm": True}), config("dropout")]
     for seed, each in enumerate([*(config(**keys, testing={"traits": []}) for keys in CORRECT), *designs]):
         result = instar.config("metamorphic", each, "--seed", seed, code=0)
-        assert set(result.statuses) <= {"PASS", "SKIP"} and result.report["cost"]["runs"] <= 110
+        assert set(result.statuses) <= {"PASS", "SKIP"} and result.report["cost"]["runs"] <= 100
         passed |= {name for name, outcome in by_relation(result).items() if outcome["status"] == "PASS"}
     assert passed == {row[1] for row in FAULTS + TRAITS}
 

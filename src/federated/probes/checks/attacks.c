@@ -89,26 +89,25 @@ const federated_relation probe_attack_effect = {
     .plugins = NAMES(MEASURED_ATTACKS),
 };
 
-/* What an attacker adds to the joint update is what it adds alone. In reverse, its id is not its place. */
-static void check_target(probe *self, const client_mix *mix, const config_node *item, const char *name,
-                         int target)
+/* The attacker is client 0, and comes last. What it adds to the joint update is what it adds alone. */
+static void check_target(probe *self, const client_mix *mix, const config_node *item, const char *name)
 {
     const recipe reversed = with_clients(mix->how, roster_reversed(mix->how.clients));
-    const vector alone =
-        vector_minus(update_of(self, attacked(self, mix->alone[target], item, target ? EVERY_CLIENT : 0)),
-                     mix->parts[target]);
+    const vector alone = vector_minus(update_of(self, attacked(self, mix->alone[0], item, 0)), mix->parts[0]);
     const vector joint =
-        vector_minus(update_of(self, attacked(self, reversed, item, target)), update_of(self, reversed));
+        vector_minus(update_of(self, attacked(self, reversed, item, 0)), update_of(self, reversed));
     if (is_still(self, alone))
         return;
     const linear_fit fit = vector_fit(joint, &alone, 1);
-    const double share = mix->fit.weights[target];
-    if (vector_norm(joint) > 3 * share * vector_norm(alone) ||
+    const double share = mix->fit.weights[0];
+    /* The other attacks add the same numbers, or random ones, whoever they act on. */
+    const gboolean is_anothers = g_str_equal(name, "sign_flip") && mix->is_exact && fit.residual > 0.8;
+    if (is_anothers || vector_norm(joint) > 3 * share * vector_norm(alone) ||
         vector_norm(joint) < 0.3 * share * vector_norm(alone))
         PROBE_FAIL(
             self,
-            "%s on client %d, which weighs %.2f, has %.2f of the effect that it has on that client alone%s",
-            name, target, share, vector_norm(joint) / vector_norm(alone),
+            "%s on client 0, which weighs %.2f, has %.2f of the effect that it has on that client alone%s",
+            name, share, vector_norm(joint) / vector_norm(alone),
             fit.residual > 0.8 ? ", and in another direction" : "");
 }
 
@@ -142,9 +141,7 @@ static void attack_targets(probe *self)
         check_sampled_target(self, scattered_mix_of(self), attack);
     if (mix->is_mix && mix->n_used == N_CLIENTS && lone_step_of(self)->is_linear &&
         mix->alone[0].clients.count == 1) {
-        /* A server that shuffles its clients may put one of them in its own place by chance. */
-        check_target(self, mix, item, attack->name, 0);
-        check_target(self, mix, item, attack->name, N_CLIENTS - 1);
+        check_target(self, mix, item, attack->name);
         PROBE_PASS(self, "%s acts on the client that it names, and on no other", attack->name);
     }
     const recipe how = with_rounds(usual_recipe(self), 3);

@@ -28,8 +28,9 @@ static void check_stays_bounded(probe *self)
 {
     const lone_step *step = lone_step_of(self);
     const recipe how = with_batch_size(with_clients(step->how, roster_skewed(self, 0)), 2 * SMALL_BATCH_SIZE);
-    if (!step->is_linear || controls_of(self)->drifts || !recipe_trains(self, with_rounds(how, 2)) ||
-        !recipe_trains(self, with_rounds(how, 8)))
+    if (!step->is_linear || controls_of(self)->drifts || !recipe_trains(self, with_rounds(how, 8)) ||
+        length_in_steps(self, with_rounds(how, 8)) < 100 * growth(self, 8) ||
+        !recipe_trains(self, with_rounds(how, 2)))
         return;
     const double ratio =
         length_in_steps(self, with_rounds(how, 8)) / length_in_steps(self, with_rounds(how, 2));
