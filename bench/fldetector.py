@@ -54,7 +54,8 @@ def train(seeds: int, distribution: str, attack: str | None, params: dict[str, A
 
 def main(most_seeds: int) -> None:
     print(
-        "| Shards | Attack | Attackers flagged | Honest clients flagged | Runs with a false flag | Those in round 50 |"
+        "| Shards | Attack | Attackers flagged | Honest clients flagged "
+        "| Runs with a false flag | Those in round 50 |"
     )
     print("| --- " * 6 + "|")
     for distribution, attack, params in SCENARIOS:

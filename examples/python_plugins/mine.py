@@ -1,4 +1,4 @@
-"""An attack and a defense that Instar does not have. mine.yaml puts them under two sweeps and two relations."""
+"""An attack and a defense that Instar does not have. mine.yaml puts them under sweeps and relations."""
 
 import numpy as np
 

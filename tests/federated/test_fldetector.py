@@ -96,7 +96,8 @@ def test_attackers_are_found_and_left_out_for_good(instar):
 def test_detection_compares_the_flags_with_every_attacks_targets(instar):
     # Clients 0 and 1 are attackers that do nothing. Client 9 is honest, but its upload is spoilt on the way.
     (instar.folder / "spoil.py").write_text(
-        "def spoil(update, client, rng):\n    return update + (client == 9) * rng.normal(0, 0.3, len(update))\n"
+        "def spoil(update, client, rng):\n"
+        "    return update + (client == 9) * rng.normal(0, 0.3, len(update))\n"
     )
     attacks = [plugin("gaussian", [2, 3, 4], sigma=0.3), plugin("label_flip", [0, 1, 2], shift=0)]
     mixed, everybody = run(

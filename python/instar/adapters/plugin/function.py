@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from inspect import Parameter
 from typing import Any
 
 import numpy as np
@@ -20,18 +21,16 @@ class Function:
             raise Mistake(f"{name} must be a function; its argument `state` keeps values between rounds")
         self.function, self.params = function, params
         self.state: dict[Any, Any] = {}
-        signature = inspect.signature(function)
-        first, *others = list(signature.parameters.values()) or [None]
-        if first is None or first.kind in (first.KEYWORD_ONLY, first.VAR_KEYWORD):
+        declared = list(inspect.signature(function).parameters.values())
+        if not declared or declared[0].kind in (Parameter.KEYWORD_ONLY, Parameter.VAR_KEYWORD):
             raise Mistake(f"{name} needs a first argument, for the update{'s' * (kind == 'defense')}")
+        first, *others = declared
         self.takes_all = kind == "defense" and first.name != "update"
         own = (
             ("sizes", "ids") if self.takes_all else ("client", "honest") if kind == "attack" else ("client",)
         )
         offered = (*own, *FOR_ALL)
-        arguments = [
-            each for each in others if each and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-        ]
+        arguments = [each for each in others if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
         self.wanted = [each.name for each in arguments if each.name in offered]
         for key in params:
             if key in (first.name, *self.wanted):

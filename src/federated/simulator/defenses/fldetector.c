@@ -32,7 +32,7 @@ typedef struct {
 
 static history history_of(const plugin *self, federation *run)
 {
-    history kept = { self->args[WINDOW].integer, run->spec->n_clients, .n_weights = run->n_weights };
+    history kept = { MAX(self->args[WINDOW].integer, 1), run->spec->n_clients, .n_weights = run->n_weights };
     const size_t n_errors = kept.window * kept.n_clients;
     const size_t n_floats = (kept.window + 2 + kept.n_clients) * kept.n_weights;
     kept.errors =
