@@ -13,7 +13,7 @@ def seed_generators(*names: object) -> None:
     number = random.getrandbits(31)
     np.random.seed(number)
     # This is where default_rng() without a seed gets one.
-    np.random.bit_generator.randbits = random.Random(number).getrandbits  # type: ignore[attr-defined]
+    np.random.bit_generator.randbits = random.Random(number).getrandbits
     if "torch" in sys.modules:
         sys.modules["torch"].manual_seed(number)
     if "tensorflow" in sys.modules:
