@@ -13,7 +13,7 @@ _instar() {
     elif [[ $before == --require ]]; then
         choices=$(_instar_names "$program" 'Classifier relations')
     elif [[ $before == fetch ]]; then
-        choices=$(_instar_names "$program" 'Image datasets')
+        choices=$(_instar_names "$program" 'Datasets')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
