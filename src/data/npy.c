@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "data/unpack.h"
+#include "data/array_file.h"
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_SIZE = 6, LENGTH_OFFSET = 8, MAX_HEADER_SIZE = 65535, HEADER_ALIGNMENT = 64 };
@@ -66,11 +66,17 @@ void npy_to_double(const npy_array *array, size_t first, size_t count, double *o
         out[i] = from_bits(load_bits(items + (first + i) * size, size, array->big_endian), array->kind, size);
 }
 
+double npy_data_size(const npy_array *header)
+{
+    double size = (double)header->item_size;
+    for (size_t d = 0; d < header->n_dims; d++)
+        size *= (double)header->shape[d];
+    return size;
+}
+
 static gboolean check_size(const npy_array *header, size_t held, const char *name, GError **error)
 {
-    double needed = (double)header->item_size; /* A hostile shape would overflow an integer. */
-    for (size_t d = 0; d < header->n_dims; d++)
-        needed *= (double)header->shape[d];
+    const double needed = npy_data_size(header);
     if (needed == (double)held)
         return TRUE;
     g_autofree char *shape = npy_shape_text(header);
@@ -167,6 +173,22 @@ static char *header_text(GBytes *file, size_t *end)
     return g_strndup((const char *)bytes + start, *end <= size && length <= MAX_HEADER_SIZE ? length : 0);
 }
 
+static char *shape_lengths(const char *header)
+{
+    return header_value(header, "shape", "\\(([0-9, L]*)\\)");
+}
+
+double npy_declared_size(GBytes *start)
+{
+    size_t data_offset = 0;
+    g_autofree char *text = npy_has_magic(start) ? header_text(start, &data_offset) : g_strdup("");
+    g_autofree char *lengths = shape_lengths(text);
+    npy_array header;
+    return lengths && parse_type(text, &header, "", NULL) && parse_shape(lengths, &header, "", NULL)
+               ? (double)data_offset + npy_data_size(&header)
+               : 0;
+}
+
 npy_array *npy_parse(GBytes *file, const char *name, GError **error)
 {
     if (!npy_has_magic(file)) {
@@ -175,7 +197,7 @@ npy_array *npy_parse(GBytes *file, const char *name, GError **error)
     }
     size_t data_offset = 0;
     g_autofree char *text = header_text(file, &data_offset);
-    g_autofree char *lengths = header_value(text, "shape", "\\(([0-9, L]*)\\)");
+    g_autofree char *lengths = shape_lengths(text);
     g_autofree char *fortran_order = header_value(text, "fortran_order", "(True|False)");
     if (!lengths || !fortran_order) {
         g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: its .npy header is cut short or damaged", name);
@@ -192,7 +214,7 @@ npy_array *npy_parse(GBytes *file, const char *name, GError **error)
 
 npy_array *npy_read(const char *path, GError **error)
 {
-    g_autoptr(GBytes) file = unpack_file(path, NPY_MAX_BYTES, error);
+    g_autoptr(GBytes) file = array_file_load(path, error);
     return file ? npy_parse(file, path, error) : NULL;
 }
 

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-enum { NPY_MAX_DIMS = 8 };
+enum { NPY_MAX_DIMS = 8, NPY_MAX_HEADER_BYTES = 1 << 17 };
 #define NPY_MAX_BYTES ((size_t)2 << 30) /* Of a file, and of what it unpacks to. */
 
 typedef struct {
@@ -39,6 +39,11 @@ gboolean npy_write_int64(const char *path, const int64_t *items, const size_t *s
 
 gboolean npy_has_magic(GBytes *file);
 npy_array *npy_parse(GBytes *file, const char *name, GError **error);
+
+/* The size of the whole file, by the header in its `start`; 0 if there is none that can be read. Sizes are
+ * doubles, since a hostile shape would overflow an integer. */
+double npy_declared_size(GBytes *start);
+double npy_data_size(const npy_array *header);
 
 /* The array whose type and shape are `header`'s, and whose items are exactly the file's bytes from `offset`.
  */

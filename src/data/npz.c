@@ -42,20 +42,46 @@ static char *member_name(const char *path, guint index)
     return name;
 }
 
+/* The header comes first, so that a member which holds far more than it declares is not unpacked. */
+static GBytes *unpack_member(zip_reader *reader, size_t size, const char *name, GError **error)
+{
+    const size_t n_first = MIN(size, NPY_MAX_HEADER_BYTES);
+    g_autofree char *contents = g_malloc(n_first + 1);
+    if (n_first && archive_read_data(reader, contents, n_first) != (la_ssize_t)n_first) {
+        refuse_damaged(name, error);
+        return NULL;
+    }
+    g_autoptr(GBytes) start = g_bytes_new(contents, n_first);
+    const double declared = npy_declared_size(start);
+    if (size > n_first && declared == 0)
+        return g_steal_pointer(&start);
+    if ((double)size > declared + NPY_MAX_HEADER_BYTES) {
+        g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
+                    "%s: an array holds %zu bytes, but its header declares %.0f", name, size, declared);
+        return NULL;
+    }
+    char *whole = g_try_realloc(contents, size + 1);
+    if (!whole) {
+        g_set_error(error, INSTAR_ERROR, ERROR_SYSTEM, "%s: not enough memory to unpack it", name);
+        return NULL;
+    }
+    contents = whole;
+    /* Asking for one byte more reaches the end, where the checksum is compared. */
+    if (archive_read_data(reader, whole + n_first, size - n_first + 1) == (la_ssize_t)(size - n_first))
+        return g_bytes_new_take(g_steal_pointer(&contents), size);
+    refuse_damaged(name, error);
+    return NULL;
+}
+
 static gboolean read_member(zip_reader *reader, struct archive_entry *entry, const char *name,
                             GArray *members, GError **error)
 {
     const char *path = archive_entry_pathname(entry);
     if (path && g_str_has_suffix(path, "/data.pkl"))
         return FAIL(error, ERROR_INPUT, "%s: torch.save wrote it; use numpy.savez(path, **state_dict)", name);
-    const size_t size = archive_entry_size(entry);
-    void *contents = g_try_malloc(size + 1);
-    if (!contents)
-        return FAIL(error, ERROR_SYSTEM, "%s: not enough memory to unpack it", name);
-    g_autoptr(GBytes) file = g_bytes_new_take(contents, size);
-    /* Asking for one byte more reaches the end, where the checksum is compared. */
-    if (archive_read_data(reader, contents, size + 1) != (la_ssize_t)size)
-        return refuse_damaged(name, error);
+    g_autoptr(GBytes) file = unpack_member(reader, archive_entry_size(entry), name, error);
+    if (!file)
+        return FALSE;
     npz_member member = { .name = member_name(path, members->len) };
     g_autofree char *where = g_strdup_printf("%s: '%s'", name, member.name);
     member.array = npy_parse(file, where, error);

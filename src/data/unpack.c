@@ -47,14 +47,16 @@ GBytes *unpack_bytes(GBytes *bytes, const char *name, size_t limit, GError **err
         return g_bytes_ref(bytes);
     enum libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
     for (size_t room = MAX(claimed_size(start, size), 1); room <= limit; room = MIN(4 * room, limit)) {
-        g_autofree guint8 *out = large_block_try_new(room);
+        g_autofree guint8 *out = large_block_try_new(room + 1);
         if (!out) {
             g_set_error(error, INSTAR_ERROR, ERROR_SYSTEM, "%s: not enough memory to unpack it", name);
             return NULL;
         }
         result = inflate_members(bytes, out, room, &size);
-        if (result == LIBDEFLATE_SUCCESS)
+        if (result == LIBDEFLATE_SUCCESS) {
+            out[size] = '\0';
             return g_bytes_new_take(g_steal_pointer(&out), size);
+        }
         if (result != LIBDEFLATE_INSUFFICIENT_SPACE || room == limit)
             break;
     }

@@ -104,6 +104,36 @@ def test_a_bad_reply_is_explained_and_not_kept(instar, mirror, labels, tmp_path,
     assert len(os.listdir(tmp_path / CACHE)) == 3
 
 
+@pytest.mark.parametrize("takes_ranges", [True, False])
+def test_a_busy_server_is_asked_again_and_a_cut_transfer_goes_on(
+    instar_release, mirror, labels, tmp_path, takes_ranges
+):
+    cut, ranges = len(labels) * 9 // 10, []
+
+    def answer(client):
+        ranges.append(client.headers["Range"])
+        if len(ranges) == 1:
+            client.reply(b"", 503)
+        elif len(ranges) == 2:
+            client.reply(labels[:cut], **{"Content-Length": len(labels)})
+        elif takes_ranges:
+            client.reply(labels[cut:], 206, **{"Content-Range": f"bytes {cut}-{len(labels) - 1}/{len(labels)}"})
+        else:
+            client.reply(labels)
+
+    mirror.replies[URL] = answer
+    instar_release("fetch", "fashion_mnist", code=0)
+    assert ranges == [None, None, f"bytes={cut}-"] + [None] * (not takes_ranges)
+    assert (tmp_path / CACHE / LABELS).read_bytes() == labels
+
+
+@pytest.mark.parametrize(("status", "n_requests"), [(503, 3), (404, 1)])
+def test_retries_end(instar, mirror, labels, status, n_requests):
+    mirror.replies[URL] = lambda client: client.reply(b"", status)
+    assert str(status) in instar("fetch", "fashion_mnist", code=2).err
+    assert len(mirror.requests) == n_requests
+
+
 def test_only_http_is_spoken(instar, mirror, labels, tmp_path):
     (tmp_path / "fashion_mnist").mkdir()
     (tmp_path / "fashion_mnist" / LABELS).write_bytes(labels)

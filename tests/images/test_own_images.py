@@ -25,6 +25,9 @@ def with_header(header, data=b""):
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header.encode() + data
 
 
+VAST = with_header("{'descr': '|u1', 'fortran_order': False, 'shape': (99999, 999, 999)}")
+
+
 def read_arguments(folder, x=GREY, y=LABELS, **test):
     for name, contents in {"x": x, "y": y, "test_x": x, "test_y": y, **test}.items():
         (folder / name).write_bytes(contents if isinstance(contents, bytes) else saved(contents))
@@ -134,7 +137,9 @@ REFUSALS = [
     ("x", saved(GREY)[:40], "header is cut short"),
     ("x", saved(GREY) + saved(LABELS), "one array in each file"),
     ("x", gzip.compress(saved(GREY))[:-100], "gzip data is cut short"),
-    ("x", gzip.compress(b"x")[:-4] + b"\xff" * 4, "more than the limit of 2.0"),
+    ("x", gzip.compress(VAST)[:-4] + b"\xff" * 4, "more than the limit of 2.0"),
+    ("x", gzip.compress(saved(GREY)) + gzip.compress(bytes(1 << 20)) * 2000, "that its header declares"),
+    ("x", gzip.compress(idx_bytes(GREY)) + gzip.compress(bytes(1 << 20)) * 2000, "that its header declares"),
     ("x", with_header(TERABYTES), "but it holds 0"),
     ("x", b"\0\0\x08\x03" + b"\xff" * 12, "but it holds 0"),
     ("x", b"\0\0\x08\x03\0\0", "IDX header is cut short"),

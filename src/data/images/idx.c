@@ -21,21 +21,36 @@ gboolean idx_has_magic(GBytes *file)
            types[bytes[TYPE_AT]].kind && bytes[N_DIMS_AT] <= NPY_MAX_DIMS;
 }
 
-npy_array *idx_parse(GBytes *file, const char *name, GError **error)
+/* Returns where the items start, or 0 if the header is cut short. */
+static size_t read_header(GBytes *file, npy_array *header)
 {
     size_t size, offset = MAGIC_SIZE;
     const uint8_t *bytes = g_bytes_get_data(file, &size);
-    npy_array header = types[bytes[TYPE_AT]];
-    header.big_endian = TRUE;
-    header.n_dims = bytes[N_DIMS_AT];
-    if (size < offset + header.n_dims * sizeof(uint32_t)) {
-        g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: its IDX header is cut short", name);
-        return NULL;
-    }
-    for (size_t d = 0; d < header.n_dims; d++, offset += sizeof(uint32_t)) {
+    *header = types[bytes[TYPE_AT]];
+    header->big_endian = TRUE;
+    header->n_dims = bytes[N_DIMS_AT];
+    if (size < offset + header->n_dims * sizeof(uint32_t))
+        return 0;
+    for (size_t d = 0; d < header->n_dims; d++, offset += sizeof(uint32_t)) {
         uint32_t length;
         memcpy(&length, bytes + offset, sizeof length);
-        header.shape[d] = GUINT32_FROM_BE(length);
+        header->shape[d] = GUINT32_FROM_BE(length);
     }
-    return npy_from_header(&header, file, offset, name, error);
+    return offset;
+}
+
+double idx_declared_size(GBytes *start)
+{
+    npy_array header;
+    const size_t offset = read_header(start, &header);
+    return offset ? (double)offset + npy_data_size(&header) : 0;
+}
+
+npy_array *idx_parse(GBytes *file, const char *name, GError **error)
+{
+    npy_array header;
+    const size_t offset = read_header(file, &header);
+    if (!offset)
+        g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: its IDX header is cut short", name);
+    return offset ? npy_from_header(&header, file, offset, name, error) : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "data/images/idx.h"
-#include "data/unpack.h"
+#include "data/array_file.h"
 
 static const char *describe_other_file(GBytes *file)
 {
@@ -19,7 +19,7 @@ static const char *describe_other_file(GBytes *file)
 
 npy_array *own_array_read(const char *path, GError **error)
 {
-    g_autoptr(GBytes) file = unpack_file(path, NPY_MAX_BYTES, error);
+    g_autoptr(GBytes) file = array_file_load(path, error);
     if (!file)
         return NULL;
     if (npy_has_magic(file))

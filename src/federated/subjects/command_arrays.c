@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "data/npz.h"
-#include "data/unpack.h"
+#include "data/array_file.h"
 
 /* With the weights, they must fit into one output. */
 enum { MOST_BYTES_OF_UPLOADS = 1 << 30 };
@@ -65,7 +65,7 @@ static void *read_named_weights(GBytes *file, const char *path, snapshot *model,
 void *command_weights_read(const char *path, snapshot *model, GError **error)
 {
     g_autoptr(GBytes) file =
-        path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? unpack_file(path, NPY_MAX_BYTES, error) : NULL;
+        path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? array_file_load(path, error) : NULL;
     void *items = NULL;
     if (file)
         items = (npz_has_magic(file) ? read_named_weights : read_flat_weights)(file, path, model, error);
