@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 
+enum { MOST_DEVICE_BYTES = 16 << 20 }; /* A terminal gives less, and /dev/zero never ends. */
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 gboolean files_make_folder(const char *path, GError **error)
@@ -33,24 +35,42 @@ gboolean files_write_scratch(const char *path, const void *bytes, size_t size, G
            FAIL(error, ERROR_SYSTEM, "%s: cannot write: %s", path, g_strerror(errno));
 }
 
+/* Reads at most one byte past the limit. NULL when memory is short. */
+static char *read_all(FILE *file, size_t expected, size_t limit, size_t *size)
+{
+    g_autofree char *contents = NULL;
+    *size = 0;
+    for (size_t room = expected + 1; !contents || (!feof(file) && !ferror(file) && *size <= limit);
+         room = MIN(2 * room + BUFSIZ, limit + 1)) {
+        char *larger = g_try_realloc(contents, room + 1);
+        if (!larger)
+            return NULL;
+        contents = larger;
+        *size += fread(contents + *size, 1, room - *size, file);
+    }
+    contents[*size] = '\0';
+    return g_steal_pointer(&contents);
+}
+
 GBytes *files_read(const char *path, size_t limit, GError **error)
 {
-    g_autoptr(GString) contents = g_string_new(NULL);
     g_autoptr(FILE) file = fopen(path, "rbe");
-    struct stat status;
-    const gboolean too_large = file && fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
-                               (size_t)status.st_size > limit;
-    char block[1 << 16];
-    while (file && !too_large && !feof(file) && !ferror(file) && contents->len <= limit)
-        g_string_append_len(contents, block, (gssize)fread(block, 1, sizeof block, file));
-    if (!file || ferror(file)) {
+    struct stat status = { 0 };
+    const gboolean is_open = file && fstat(fileno(file), &status) == 0;
+    const gboolean is_device = S_ISCHR(status.st_mode);
+    if (is_device)
+        limit = MIN(limit, MOST_DEVICE_BYTES);
+    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    g_autofree char *contents = is_open && size <= limit ? read_all(file, size, limit, &size) : NULL;
+    if (size <= limit && (!contents || ferror(file))) {
         g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: cannot read: %s", path, g_strerror(errno));
         return NULL;
     }
-    if (!too_large && contents->len <= limit)
-        return g_string_free_to_bytes(g_steal_pointer(&contents));
+    if (size <= limit)
+        return g_bytes_new_take(g_steal_pointer(&contents), size);
     g_autofree char *most = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-    g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: larger than the limit of %s", path, most);
+    g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: larger than the limit of %s%s", path, most,
+                is_device ? " for a device" : "");
     return NULL;
 }
 

@@ -150,6 +150,7 @@ static json_t *compose_config(const char *data, const check_flags *flags, const 
     set_texts(json, "missing", table->missing);
     set_text(json, "separator", table->separator);
     set_text(json, "decimal", table->decimal);
+    set_text(json, "thousands", table->thousands);
     set_text(json, "encoding", table->encoding);
     if (table->header != TABLE_HEADER_GUESS)
         json_object_set_new(json, "header", json_boolean(table->header == TABLE_HEADER_YES));

@@ -187,6 +187,6 @@ static int run(int argc, char **argv)
 const command_def command_inspect = {
     .name = "inspect",
     .arguments = "DATA",
-    .summary = "Show how a table is read: a CSV, TSV, ARFF or LIBSVM file, or lenses, iris or digits.",
+    .summary = "Show how a table is read: CSV, ARFF, LIBSVM, Parquet, Excel or JSON Lines.",
     .run = run,
 };

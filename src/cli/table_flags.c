@@ -8,6 +8,7 @@ void table_flags_clear(table_flags *flags)
     g_free(flags->header);
     g_free(flags->separator);
     g_free(flags->decimal);
+    g_free(flags->thousands);
     g_free(flags->encoding);
     g_strfreev(flags->ignore);
     g_strfreev(flags->nominal);
@@ -28,6 +29,7 @@ const GOptionEntry *table_flags_entries(table_flags *flags, const GOptionEntry *
         { "header", 0, 0, text, &flags->header, "Whether the first row names the columns", "true|false" },
         { "separator", 0, 0, text, &flags->separator, "One character, tab or space", "SEPARATOR" },
         { "decimal", 0, 0, text, &flags->decimal, "The decimal mark: . or ,", "MARK" },
+        { "thousands", 0, 0, text, &flags->thousands, "The mark for thousands: , . ' or space", "MARK" },
         { "encoding", 0, 0, text, &flags->encoding, "Such as windows-1252 or UTF-16 (UTF-8)", "NAME" },
     };
     GArray *entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
@@ -59,6 +61,7 @@ gboolean table_flags_finish(table_flags *flags, table_options *options, GError *
         .missing = flags_split_list(&flags->missing),
         .separator = flags->separator,
         .decimal = flags->decimal,
+        .thousands = flags->thousands,
         .encoding = flags->encoding,
     };
     if (!flags->header)

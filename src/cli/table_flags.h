@@ -5,7 +5,7 @@
 
 /* Declare it as `g_auto(table_flags) flags = { 0 };`. A flag that was not given stays NULL. */
 typedef struct {
-    char *label, *header, *separator, *decimal, *encoding;
+    char *label, *header, *separator, *decimal, *thousands, *encoding;
     char **ignore, **nominal, **missing;
     GOptionEntry *entries;
 } table_flags;

@@ -79,6 +79,47 @@ gboolean cell_may_be_grouped(const char *text)
     return *start != '0' && comma > start && comma - start <= 3 && *comma == ',' && strlen(comma + 1) == 3;
 }
 
+/* In bytes, or 0. Spreadsheets write no-break spaces and curled apostrophes. */
+static size_t mark_length(const char *text, char mark)
+{
+    const gunichar letter = g_utf8_get_char(text);
+    const gboolean is_mark = *text == mark || (mark == ' ' && (letter == 0xA0 || letter == 0x202F)) ||
+                             (mark == '\'' && letter == 0x2019);
+    return is_mark ? (size_t)(g_utf8_next_char(text) - text) : 0;
+}
+
+/* The last group has three digits. In India, those before it have two. */
+static gboolean is_grouped(const char *text, char mark)
+{
+    const char *start = skip_sign(text), *end = skip_digits(start);
+    if (*start == '0' || end == start || end - start > 3 || !mark_length(end, mark))
+        return FALSE;
+    while (mark_length(end, mark)) {
+        start = end + mark_length(end, mark);
+        end = skip_digits(start);
+        if (end - start != 3 && (end - start != 2 || mark != ',' || *end != ','))
+            return FALSE;
+    }
+    return !*end || (strchr(".,", *end) && end[1] && !*skip_digits(end + 1));
+}
+
+char cell_thousands_mark(const char *text)
+{
+    const char *mark = ",.' ";
+    while (*mark && !is_grouped(text, *mark))
+        mark++;
+    return *mark;
+}
+
+void cell_drop_thousands(char *text, char mark)
+{
+    if (!is_grouped(text, mark))
+        return;
+    for (const char *from = text; *from; *text++ = *from++)
+        from += mark_length(from, mark);
+    *text = '\0';
+}
+
 gboolean cell_is_formatted_number(const char *text)
 {
     gboolean has_digit = FALSE;

@@ -27,6 +27,12 @@ double cell_number(const char *text);
 /* TRUE for "1,234", whose comma may set off thousands. */
 gboolean cell_may_be_grouped(const char *text);
 
+/* The mark that may set off thousands in a number such as "1.234,5": a comma, point, apostrophe or space; or 0. */
+char cell_thousands_mark(const char *text);
+
+/* Takes the marks out of such a number, and leaves any other text alone. */
+void cell_drop_thousands(char *text, char mark);
+
 /* TRUE for "12%", "$5" and "1,234.5": a number in a spreadsheet's display format. */
 gboolean cell_is_formatted_number(const char *text);
 

@@ -31,6 +31,8 @@ static vocabulary *start_categories(const sheet *file, size_t column, const char
     vocabulary *started = vocabulary_new(!file->verbatim);
     for (size_t i = 0; i < n_known; i++)
         vocabulary_index(started, known[i]);
+    if (file->format == &format_libsvm && column == 0)
+        vocabulary_merge_numbers(started);
     const GPtrArray *declared = column == NO_COLUMN ? NULL : sheet_column_at(file, column)->declared;
     if (!declared)
         return started;
@@ -78,13 +80,17 @@ static gboolean read_number(const filler *state, const record *row, size_t colum
     *cell = readable ? cell_number(text) : NAN;
     if (isfinite(*cell) || shape == CELL_MISSING || shape == CELL_PLACEHOLDER)
         return TRUE;
+    if (file->takes_infinity && shape == CELL_TEXT && g_str_equal(text + (strchr("+-", *text) != NULL), "Infinity")) {
+        *cell = *text == '-' ? -INFINITY : INFINITY;
+        return TRUE;
+    }
     const gboolean below_header = file->format == &format_csv && file->header && !state->n_filled;
     return record_fail(
         row, column, error,
         "'%s' is not a finite number, but '%s' is a numeric column; %scorrect it, list it in the "
-        "option 'missing', or list the column in 'nominal'",
+        "option 'missing', or list the column in 'nominal'%s",
         cell_shorten(text).text, cell_shorten(sheet_column_at(file, column)->name).text,
-        below_header ? "if the header takes two lines, keep one; else " : "");
+        below_header ? "if the header takes two lines, keep one; else " : "", sheet_advise_thousands(file, text));
 }
 
 static gboolean fill_row(const record *row, void *data, GError **error)

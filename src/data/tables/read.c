@@ -37,8 +37,8 @@ data_table *table_read(const char *path, const table_options *options, table_rea
         note_class_warnings(file, table);
     table_reading_clear(reading);
     *reading = (table_reading){
-        .format = file->format->name,
-        .separator = file->separator,
+        .format = file->converted ? file->converted->name : file->format->name,
+        .separator = file->converted ? '\0' : file->separator,
         .decimal = file->decimal,
         .header = file->header,
         .file_columns = g_ptr_array_new_with_free_func(g_free),

@@ -7,6 +7,8 @@
 
 /* A long line goes to libcsv in pieces, so that one past the limits is refused before it is all copied. */
 enum { PIECE_BYTES = 1 << 16, PARSER_BLOCK_BYTES = 1024 };
+enum { SYMBOL_FOR_NUL = 0x2400 };
+enum { STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
 
 typedef struct csv_parser csv_parser;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(csv_parser, csv_free)
@@ -54,6 +56,7 @@ static void start_record(record *row, const text_cursor *cursor)
 {
     row->path = cursor->path;
     row->line = cursor->line;
+    row->has_stray_quote = FALSE;
     g_string_truncate(row->bytes, 0);
     g_array_set_size(row->fields, 0);
 }
@@ -115,13 +118,28 @@ static gboolean split_plain_line(record *row, text_cursor *cursor, char separato
     return TRUE;
 }
 
+/* A quote inside a field that does not start with one is text, as in 2" pipe. libcsv's lenient mode would also
+ * let a quoted field go on after its closing quote, so it is used for that one character only. */
+static gboolean parse_piece(csv_parser *parser, const char *piece, size_t length, delimited_state *state)
+{
+    for (size_t done = 0; (done += csv_parse(parser, piece + done, length - done, take_field, end_row, state)) < length; done++) {
+        if (parser->quoted || piece[done] != '"')
+            return FALSE;
+        csv_set_opts(parser, STRICT_OPTIONS & ~CSV_STRICT);
+        csv_parse(parser, piece + done, 1, take_field, end_row, state);
+        csv_set_opts(parser, STRICT_OPTIONS);
+        state->row->has_stray_quote = TRUE;
+    }
+    return TRUE;
+}
+
 gboolean record_read_delimited(record *row, text_cursor *cursor, char separator, GError **error)
 {
     start_record(row, cursor);
     if (split_plain_line(row, cursor, separator))
         return TRUE;
     g_auto(csv_parser) parser = { 0 };
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    csv_init(&parser, STRICT_OPTIONS);
     csv_set_delim(&parser, separator);
     csv_set_blk_size(&parser, PARSER_BLOCK_BYTES);
     delimited_state state = { .row = row };
@@ -129,7 +147,7 @@ gboolean record_read_delimited(record *row, text_cursor *cursor, char separator,
         const char *piece = cursor->at;
         for (cursor_skip_line(cursor); piece < cursor->at;) {
             const size_t length = MIN(cursor->at - piece, PIECE_BYTES);
-            if (csv_parse(&parser, piece, length, take_field, end_row, &state) != length)
+            if (!parse_piece(&parser, piece, length, &state))
                 return fail_quote(row, error);
             if (!within_limits(row, MAX(state.longest, parser.entry_pos), error))
                 return FALSE;
@@ -153,9 +171,20 @@ static const word_rules rules_of[] = {
     [WORDS_LIBSVM] = { " \t", "", "\r\n#", " \t\r\n#", FALSE },
 };
 
-static char unescape(char letter)
+/* As Java's StreamTokenizer, with which Weka reads. `at` follows the backslash; returns its last character. */
+static const char *store_escape(record *row, const char *at)
 {
-    return letter == 'n' ? '\n' : letter == 'r' ? '\r' : letter == 't' ? '\t' : letter;
+    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
+    const size_t n_digits = MIN(strspn(at, "01234567"), *at <= '3' ? 3U : 2U);
+    gunichar code = 0;
+    for (size_t i = 0; i < n_digits; i++)
+        code = code * 8 + (at[i] - '0');
+    const char *letter = strchr(letters, *at);
+    if (n_digits)
+        g_string_append_unichar(row->bytes, code ? code : SYMBOL_FOR_NUL);
+    else
+        g_string_append_c(row->bytes, letter ? meanings[letter - letters] : *at);
+    return at + MAX(n_digits, 1) - 1;
 }
 
 /* Returns what follows the closing quote, or NULL when the line has none. */
@@ -167,9 +196,10 @@ static const char *store_quoted(record *row, const char *at, gboolean backslashe
             g_string_append_c(row->bytes, '\0');
             return at;
         }
-        const gboolean escaped = backslashes && *at == '\\' && !strchr("\r\n", at[1]);
-        at += escaped;
-        g_string_append_c(row->bytes, escaped ? unescape(*at) : *at);
+        if (backslashes && *at == '\\' && !strchr("\r\n", at[1]))
+            at = store_escape(row, at + 1);
+        else
+            g_string_append_c(row->bytes, *at);
     }
     return NULL;
 }

@@ -21,6 +21,7 @@ typedef struct {
     size_t line; /* Where it starts. */
     GString *bytes;
     GArray *fields;
+    gboolean has_stray_quote; /* One inside a field that is not quoted. */
 } record;
 
 record *record_new(void);

@@ -18,7 +18,8 @@ const char *selection_label(const sheet *file, const selection *chosen, const re
         return NULL;
     const char *text = record_text(row, chosen->label);
     const char *const *marks = file->options->missing;
-    const gboolean marked = marks ? g_strv_contains(marks, text) : !file->verbatim && g_str_equal(text, "?");
+    const gboolean literal = file->verbatim || file->format == &format_arff;
+    const gboolean marked = marks ? g_strv_contains(marks, text) : !literal && g_str_equal(text, "?");
     return *text && !marked ? text : NULL;
 }
 

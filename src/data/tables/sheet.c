@@ -2,68 +2,22 @@
 
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/interrupt.h"
 #include "data/tables/cell.h"
-
-#define MAX_FILE_BYTES ((size_t)1 << 31)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "data/tables/load.h"
 
 /* In the order in which they are tried. CSV is what none of them recognizes. */
 static const sheet_format *const marked_formats[] = { &format_arff, &format_libsvm };
 
 static const sheet_format *choose_format(const sheet *file)
 {
+    if (file->converted)
+        return &format_converted;
     for (size_t i = 0; i < G_N_ELEMENTS(marked_formats); i++)
         if (marked_formats[i]->recognizes(file))
             return marked_formats[i];
     return &format_csv;
-}
-
-static const embedded_file *find_builtin(const char *name)
-{
-    g_autofree char *path = g_strconcat("data/", name, ".csv", NULL);
-    return embedded_find(path);
-}
-
-gboolean table_is_builtin(const char *name)
-{
-    return find_builtin(name) != NULL;
-}
-
-static GBytes *load(const char *path, const char *encoding, GError **error)
-{
-    const embedded_file *builtin = find_builtin(path);
-    if (builtin)
-        return g_bytes_new_static(builtin->start, builtin->end - builtin->start);
-    g_autoptr(GBytes) bytes = files_read(path, MAX_FILE_BYTES, error);
-    if (!bytes || !encoding)
-        return g_steal_pointer(&bytes);
-    g_autoptr(GError) cause = NULL;
-    gsize size = 0;
-    char *text = g_convert(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), "UTF-8", encoding,
-                           NULL, &size, &cause);
-    if (!text)
-        g_set_error(error, INSTAR_ERROR, ERROR_INPUT,
-                    "%s: cannot read it as %s (%s); check the option 'encoding'", path, encoding,
-                    cause->message);
-    return text ? g_bytes_new_take(text, size) : NULL;
-}
-
-static gboolean check_text(const sheet *file, GError **error)
-{
-    const char *bad = NULL;
-    if (g_utf8_validate_len(file->rows.at, g_bytes_get_size(file->bytes), &bad))
-        return TRUE;
-    text_cursor line = file->rows;
-    while (line.at + strcspn(line.at, "\r\n") < bad)
-        cursor_skip_line(&line);
-    return FAIL(error, ERROR_INPUT,
-                "%s:%zu:%td: %s is not UTF-8 text; save the table as CSV in UTF-8, or give the option "
-                "'encoding', such as windows-1252 or UTF-16",
-                file->path, line.line, bad - line.at + 1, *bad ? "this byte" : "this NUL byte");
 }
 
 static void clear_column(void *column)
@@ -74,26 +28,20 @@ static void clear_column(void *column)
 sheet *sheet_open(const char *path, const sheet_format *format, const table_options *options,
                   const table_reading *training, GError **error)
 {
-    GBytes *bytes = load(path, options->encoding, error);
-    if (!bytes)
-        return NULL;
     g_autoptr(sheet) file = g_new(sheet, 1);
     *file = (sheet){
         .path = path,
         .options = options,
         .training = training,
-        .bytes = bytes,
-        .rows = { path, g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "", 1 },
+        .format = format,
         .columns = g_array_new(FALSE, FALSE, sizeof(sheet_column)),
         .positions = g_hash_table_new(g_str_hash, g_str_equal),
         .texts = g_string_chunk_new(1024),
         .notes = g_ptr_array_new_with_free_func(g_free),
     };
     g_array_set_clear_func(file->columns, clear_column);
-    if (!check_text(file, error))
+    if (!sheet_load(file, error))
         return NULL;
-    if (g_str_has_prefix(file->rows.at, BYTE_ORDER_MARK))
-        file->rows.at += strlen(BYTE_ORDER_MARK);
     file->format = format ? format : choose_format(file);
     return file->format->open(file, error) ? g_steal_pointer(&file) : NULL;
 }
@@ -101,6 +49,7 @@ sheet *sheet_open(const char *path, const sheet_format *format, const table_opti
 void sheet_free(sheet *file)
 {
     g_bytes_unref(file->bytes);
+    json_decref(file->remarks);
     g_array_unref(file->columns);
     g_hash_table_unref(file->positions);
     g_string_chunk_free(file->texts);
@@ -115,6 +64,23 @@ void sheet_note(const sheet *file, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_ptr_array_add(file->notes, g_strdup_printf("%s: %s", file->path, message));
+}
+
+const char *sheet_advise_thousands(const sheet *file, const char *text)
+{
+#define ADVICE(name, flag) "; if " name " sets off thousands, give the option 'thousands' (--thousands " flag ")"
+    switch (file->format == &format_csv ? cell_thousands_mark(text) : 0) {
+    case ',':
+        return ADVICE("the comma", "','");
+    case '.':
+        return ADVICE("the point", "'.'");
+    case '\'':
+        return ADVICE("the apostrophe", "\"'\"");
+    case ' ':
+        return ADVICE("the space", "space");
+    default:
+        return "";
+    }
 }
 
 sheet_column *sheet_add_column(sheet *file, const char *name, column_kind kind)
@@ -170,7 +136,7 @@ gboolean sheet_check_size(const sheet *file, size_t n_rows, size_t n_columns, GE
 gboolean sheet_walk(const sheet *file, row_visitor visit, void *data, GError **error)
 {
     g_autoptr(record) row = record_new();
-    for (text_cursor cursor = file->rows; *cursor.at;) {
+    for (text_cursor cursor = file->rows; *cursor.at && cursor.at != file->footer;) {
         if (!interrupt_check(error) || !file->format->read_row(file, &cursor, row, error))
             return FALSE;
         if (record_width(row) && !visit(row, data, error))

@@ -1,6 +1,7 @@
 /* A file of any format as named columns and rows of text. Types and the label are decided above this. */
 #pragma once
 
+#include "data/tables/convert.h"
 #include "data/tables/record.h"
 #include "data/tables/table.h"
 
@@ -32,7 +33,7 @@ typedef struct {
     gboolean (*read_row)(const sheet *file, text_cursor *cursor, record *row, GError **error);
 } sheet_format;
 
-extern const sheet_format format_arff, format_libsvm, format_csv, format_exact_csv;
+extern const sheet_format format_arff, format_libsvm, format_csv, format_exact_csv, format_converted;
 
 struct sheet {
     const char *path;
@@ -46,10 +47,17 @@ struct sheet {
     GStringChunk *texts;
     GPtrArray *notes;
     char separator, decimal; /* 0 while unknown. */
+    char thousands;          /* 0 unless the user names it. */
+    const char *footer;      /* Where the rows end, if text follows them. */
     gboolean header;
     gboolean label_first;
+    gboolean takes_infinity; /* Spelled as in Java. */
     gboolean verbatim;  /* No text is a missing mark, and none is normalized. */
     size_t first_index; /* LIBSVM's: 0 or 1. */
+
+    const converted_format *converted; /* NULL unless the text is a converter's. */
+    json_t *remarks;
+    table_options converted_options;
 };
 
 /* `format` NULL chooses by content. The arguments must outlive the sheet. */
@@ -79,6 +87,9 @@ gboolean sheet_walk(const sheet *file, row_visitor visit, void *data, GError **e
 
 /* Something that the user should know about how the file was read. */
 void sheet_note(const sheet *file, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "" or, for a text like "1,234,567", a clause that starts with "; " and names the option that reads it. */
+const char *sheet_advise_thousands(const sheet *file, const char *text);
 
 /* For formats */
 

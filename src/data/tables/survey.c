@@ -1,4 +1,6 @@
 /* The first pass over the rows. */
+#include <string.h>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "data/tables/cell.h"
@@ -6,6 +8,7 @@
 
 /* Numbers for each text, above which the texts are slips rather than categories. */
 enum { NUMBERS_PER_SLIP = 20 };
+enum { LONGEST_CODE = 4 };
 
 typedef struct {
     size_t count;
@@ -15,6 +18,9 @@ typedef struct {
 
 typedef struct {
     sighting shapes[N_CELL_SHAPES];
+    sighting na; /* As a missing mark, though it is also Namibia, North America and sodium. */
+    gboolean has_code; /* A text that is as short and has a capital too. */
+    gboolean has_sure_point; /* One that cannot set off thousands. */
 } column_tally;
 
 typedef struct {
@@ -48,6 +54,12 @@ static gboolean survey_row(const record *row, void *data, G_GNUC_UNUSED GError *
         const char *text = record_text(row, column);
         const cell_shape shape = cell_classify(text, state->file->options->missing);
         sight(state->file, &state->tallies[i].shapes[shape], row, column);
+        if (shape == CELL_MISSING && g_str_equal(text, "NA") && !state->file->options->missing)
+            sight(state->file, &state->tallies[i].na, row, column);
+        if (shape == CELL_TEXT && g_ascii_isupper(*text) && strnlen(text, LONGEST_CODE + 1) <= LONGEST_CODE)
+            state->tallies[i].has_code = TRUE;
+        if (shape == CELL_POINT && !state->tallies[i].has_sure_point)
+            state->tallies[i].has_sure_point = cell_thousands_mark(text) != '.';
         state->has_sure_comma |= shape == CELL_COMMA && !cell_may_be_grouped(text);
     }
     return TRUE;
@@ -75,13 +87,13 @@ static gboolean settle_decimal(sheet *file, const survey *state, GError **error)
         return FAIL(
             error, ERROR_INPUT,
             "%s:%zu:%zu: '%s' has a decimal comma, but '%s' on line %zu has a point; write them alike, "
-            "without marks for thousands, or give the option 'decimal'",
+            "or give the option 'thousands' or 'decimal'",
             file->path, comma->line, comma->column + 1, comma->text, point->text, point->line);
     if (!state->has_sure_comma && !trained_on_commas)
         return FAIL(
             error, ERROR_INPUT,
             "%s:%zu:%zu: the comma in '%s' may mark decimals or thousands; set the option 'decimal' to "
-            "',', or write thousands without it",
+            "',', or the option 'thousands' (--thousands ',')",
             file->path, comma->line, comma->column + 1, comma->text);
     file->decimal = ',';
     return TRUE;
@@ -102,8 +114,8 @@ static column_kind settle_kind(const sheet *file, const char *name, const sighti
     if (n_numbers > n_texts && (n_texts <= 1 || fractions->count || n_numbers >= NUMBERS_PER_SLIP * n_texts))
         return KIND_NUMERIC;
     if (n_texts && (n_numbers || cell_is_formatted_number(text->text)))
-        sheet_note(file, "column '%s' is read as categories, since '%s' on line %zu is not a plain number",
-                   name, text->text, text->line);
+        sheet_note(file, "column '%s' is read as categories, since '%s' on line %zu is not a plain number%s",
+                   name, text->text, text->line, sheet_advise_thousands(file, text->text));
     return KIND_NOMINAL;
 }
 
@@ -119,6 +131,35 @@ static gboolean check_rows(const sheet *file, const survey *state, GError **erro
                    text_plural(unlabelled->count), unlabelled->line);
     return state->chosen->n_rows || file->verbatim ||
            FAIL(error, ERROR_INPUT, "%s: has a header but no rows; a table needs at least one", file->path);
+}
+
+/* Where commas separate the fields, or any number says so, the point marks decimals. */
+static void note_doubtful_points(const sheet *file, const survey *state)
+{
+    if (file->format != &format_csv || file->separator == ',' || file->options->decimal || file->thousands ||
+        file->decimal != '.')
+        return;
+    for (size_t i = 0; i < state->chosen->n_attributes; i++)
+        if (state->tallies[i].has_sure_point && state->chosen->attributes[i].kind == KIND_NUMERIC)
+            return;
+    const sighting *point = find_number(state, CELL_POINT);
+    if (point)
+        sheet_note(file, "'%s' on line %zu is read with a decimal point%s", point->text, point->line,
+                   sheet_advise_thousands(file, point->text));
+}
+
+static void note_na_among_texts(const sheet *file, const survey *state)
+{
+    for (size_t i = 0; i < state->chosen->n_attributes; i++) {
+        const sighting *na = &state->tallies[i].na;
+        if (na->count && state->tallies[i].has_code && state->chosen->attributes[i].kind == KIND_NOMINAL) {
+            sheet_note(file,
+                       "'NA' among texts, as in '%s' on line %zu, is read as missing; if it is a value, list "
+                       "the true marks in the option 'missing' (--missing '' for none)",
+                       cell_shorten(sheet_column_at(file, na->column)->name).text, na->line);
+            return;
+        }
+    }
 }
 
 gboolean survey_rows(sheet *file, selection *chosen, GError **error)
@@ -138,5 +179,7 @@ gboolean survey_rows(sheet *file, selection *chosen, GError **error)
             sheet_note(file, "in the numeric column '%s', '%s' (line %zu) is read as missing", name.text,
                        placeholder->text, placeholder->line);
     }
+    note_doubtful_points(file, &state);
+    note_na_among_texts(file, &state);
     return TRUE;
 }

@@ -90,6 +90,7 @@ typedef struct {
     const char *const *missing; /* Texts that mark a missing cell, in place of the usual ones. */
     const char *separator;      /* One character, "tab" or "space". */
     const char *decimal;        /* "." or ",". */
+    const char *thousands;      /* ",", ".", "'" or "space". Default: no number has such a mark. */
     const char *encoding;       /* A name that iconv knows. Default: UTF-8. */
     table_header header;
     gboolean unlabelled; /* No column is the label. Every row gets the class "". */
@@ -97,7 +98,7 @@ typedef struct {
 
 /* How a file was read. Declare it as `g_auto(table_reading) reading = { 0 };`. */
 typedef struct {
-    const char *format; /* "csv", "arff" or "libsvm". */
+    const char *format; /* "csv", "arff", "libsvm", "parquet", "xlsx" or "jsonl". */
     char separator;     /* Of a CSV file; ' ' stands for runs of spaces. */
     char decimal;
     gboolean header;
@@ -112,7 +113,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(table_reading, table_reading_clear)
 /* TRUE for "lenses", "iris" and "digits", which table_read takes in place of a path. */
 gboolean table_is_builtin(const char *name);
 
-/* Reads a CSV, TSV, ARFF or LIBSVM file. `options` may be NULL. The result has at least one row and column.
+/* Reads a file in any of those formats, compressed or not. `options` may be NULL. The result has at least one row and column.
  */
 data_table *table_read(const char *path, const table_options *options, table_reading *reading,
                        GError **error);

@@ -8,10 +8,14 @@ typedef struct {
     GHashTable *indices; /* Counted from 1. */
     gboolean normalize;  /* An accent is the same whether it is part of its letter or follows it. */
     size_t n_allowed;    /* SIZE_MAX unless the file declares its values. */
+    GHashTable *numbers; /* Indices by value, counted from 1; or NULL. */
 } vocabulary;
 
 vocabulary *vocabulary_new(gboolean normalize);
 void vocabulary_free(vocabulary *words); /* Accepts NULL. */
+
+/* From now on "+1" and "1.0" are the same as "1". The first spelling is kept. */
+void vocabulary_merge_numbers(vocabulary *words);
 
 /* Adds the text if it is new. */
 size_t vocabulary_index(vocabulary *words, const char *text);

@@ -37,6 +37,8 @@ static void append_cell(GString *out, const table_column *column, double cell)
         return;
     if (column->nominal)
         append_text(out, column->values[(size_t)cell]);
+    else if (isinf(cell))
+        g_string_append(out, cell > 0 ? "Infinity" : "-Infinity");
     else
         append_number(out, cell);
 }

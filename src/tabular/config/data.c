@@ -129,6 +129,7 @@ gboolean tabular_data_read(tabular_settings *settings, const param_value *values
                           .missing = (const char *const *)missing,
                           .separator = values[KEY_SEPARATOR].text,
                           .decimal = values[KEY_DECIMAL].text,
+                          .thousands = values[KEY_THOUSANDS].text,
                           .encoding = values[KEY_ENCODING].text,
                           .header = !values[KEY_HEADER].set      ? TABLE_HEADER_GUESS
                                     : values[KEY_HEADER].integer ? TABLE_HEADER_YES

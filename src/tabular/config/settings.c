@@ -18,6 +18,7 @@ static const param_spec keys[N_TABULAR_KEYS + 1] = {
     [KEY_HEADER] = { "header", PARAM_BOOL, .summary = "Whether the first line holds names." },
     [KEY_SEPARATOR] = { "separator", PARAM_TEXT, .summary = "One character, tab or space." },
     [KEY_DECIMAL] = { "decimal", PARAM_TEXT, .summary = "A point or a comma." },
+    [KEY_THOUSANDS] = { "thousands", PARAM_TEXT, .summary = "A comma, a point, an apostrophe or space." },
     [KEY_ENCODING] = { "encoding", PARAM_TEXT, .summary = "Of the file, if it is not UTF-8." },
     [KEY_SAMPLE] = { "rows", PARAM_INTEGER,
                      .summary = "Test on a sample of so many; 0 is all. A default suite takes 2000." },

@@ -62,7 +62,7 @@ static size_t count_rows(text_cursor cursor)
 
 static gboolean open_arff(sheet *file, GError **error)
 {
-    file->header = TRUE;
+    file->header = file->takes_infinity = TRUE;
     file->decimal = '.';
     g_autoptr(record) row = record_new();
     while (*file->rows.at) {

@@ -6,6 +6,31 @@
 #include "data/tables/cell.h"
 #include "data/tables/formats/csv_sample.h"
 
+enum { MOST_FOOTER_LINES = 20 };
+
+static gboolean read_thousands(sheet *file, GError **error)
+{
+    const char *mark = file->options->thousands;
+    if (!mark)
+        return TRUE;
+    if (!g_strv_contains((const char *const[]){ ",", ".", "'", " ", "space", NULL }, mark))
+        return FAIL(error, ERROR_INPUT,
+                    "%s: the option 'thousands' must be a comma, a point, an apostrophe or space, not '%s'",
+                    file->path, mark);
+    file->thousands = mark[1] ? ' ' : *mark;
+    if (file->thousands == file->decimal)
+        return FAIL(error, ERROR_INPUT, "%s: the options 'thousands' and 'decimal' must differ", file->path);
+    if (strchr(",.", file->thousands))
+        file->decimal = file->thousands == ',' ? '.' : ',';
+    return TRUE;
+}
+
+static void drop_thousands(const sheet *file, const record *row)
+{
+    for (size_t i = 0; file->thousands && i < record_width(row); i++)
+        cell_drop_thousands(record_text(row, i), file->thousands);
+}
+
 static gboolean read_options(sheet *file, GError **error)
 {
     const char *separator = file->options->separator, *decimal = file->options->decimal;
@@ -123,23 +148,81 @@ static gboolean add_columns(sheet *file, const csv_sample *sample, size_t top, G
     return TRUE;
 }
 
-/* Far quicker than splitting the rows, so that a table past the limits is refused at once. */
-static size_t count_rows(text_cursor cursor, char separator)
+/* Moves to the next row, whose quoted fields may go on over several lines. */
+static void skip_row(text_cursor *cursor, char separator)
 {
-    const char blanks[] = { ' ', '\t', separator, '\0' };
-    gboolean quoted = FALSE;
-    size_t n_rows = 0;
-    for (; *cursor.at; cursor_skip_line(&cursor)) {
-        n_rows += !quoted && !strchr("\r\n", cursor.at[strspn(cursor.at, blanks)]);
-        for (cursor.at += strcspn(cursor.at, "\"\r\n"); !strchr("\r\n", *cursor.at); cursor.at++)
-            quoted ^= *cursor.at == '"';
+    const char *start = cursor->at;
+    for (gboolean quoted = FALSE;; cursor->at++) {
+        cursor->at += strcspn(cursor->at, "\"\r\n");
+        if (!*cursor->at || (!quoted && *cursor->at != '"'))
+            break;
+        if (*cursor->at != '"') {
+            cursor->line += *cursor->at == '\n' || cursor->at[1] != '\n';
+        } else if (quoted) {
+            quoted = cursor->at[1] == '"';
+            cursor->at += quoted;
+        } else {
+            const char *before = cursor->at;
+            while (before > start && before[-1] != separator && strchr(" \t", before[-1]))
+                before--;
+            quoted = before == start || before[-1] == separator;
+        }
     }
-    return n_rows;
+    cursor_skip_line(cursor);
+}
+
+/* A source or a remark. Set apart by an empty line, it may hold separators. */
+static gboolean is_footer_line(const sheet *file, const record *row, gboolean is_set_apart)
+{
+    return record_width(row) < sheet_width(file) &&
+           (is_remark(row, sheet_width(file)) ||
+            (is_set_apart && cell_classify(record_text(row, 0), NULL) == CELL_TEXT));
+}
+
+/* Looks at the lines from `cursor` to the end. */
+static void find_footer(sheet *file, text_cursor cursor)
+{
+    g_autoptr(record) row = record_new();
+    cell_excerpt first = { "" };
+    size_t line = 0;
+    for (gboolean is_set_apart = FALSE; *cursor.at;) {
+        const char *start = cursor.at;
+        if (!csv_read_trimmed(row, &cursor, file->separator, NULL)) {
+            file->footer = NULL;
+            return;
+        }
+        if (!record_width(row)) {
+            is_set_apart = TRUE;
+        } else if (!is_footer_line(file, row, is_set_apart)) {
+            is_set_apart = FALSE;
+            file->footer = NULL;
+        } else if (!file->footer) {
+            file->footer = start;
+            first = cell_shorten(record_text(row, 0));
+            line = row->line;
+        }
+    }
+    if (file->footer)
+        sheet_note(file, "the text below the table ('%s'), from line %zu on, is left out", first.text, line);
+}
+
+/* Far quicker than splitting the rows, so that a table past the limits is refused at once. */
+static gboolean measure_rows(sheet *file, GError **error)
+{
+    const char blanks[] = { ' ', '\t', file->separator, '\0' };
+    text_cursor latest[MOST_FOOTER_LINES];
+    size_t n_rows = 0;
+    for (text_cursor cursor = file->rows; *cursor.at; skip_row(&cursor, file->separator))
+        if (!strchr("\r\n", cursor.at[strspn(cursor.at, blanks)]))
+            latest[n_rows++ % MOST_FOOTER_LINES] = cursor;
+    if (n_rows)
+        find_footer(file, latest[n_rows < MOST_FOOTER_LINES ? 0 : n_rows % MOST_FOOTER_LINES]);
+    return sheet_check_size(file, n_rows, sheet_width(file), error);
 }
 
 static gboolean open_csv(sheet *file, GError **error)
 {
-    if (!read_options(file, error))
+    if (!read_options(file, error) || !read_thousands(file, error))
         return FALSE;
     g_autoptr(csv_sample) sample = csv_sample_take(file->rows, file->separator);
     if (sample->error) {
@@ -149,6 +232,8 @@ static gboolean open_csv(sheet *file, GError **error)
     if (!sample->rows->len)
         return FAIL(error, ERROR_INPUT, "%s: is empty; a table needs at least one row", file->path);
     file->separator = sample->separator;
+    for (size_t i = 0; i < sample->rows->len; i++)
+        drop_thousands(file, csv_sample_row(sample, i));
 
     header_verdict verdict = HEADER_NONE;
     const size_t top = find_top(file, sample, &verdict);
@@ -162,8 +247,7 @@ static gboolean open_csv(sheet *file, GError **error)
                    verdict == HEADER_LIKELY ? "false" : "true");
     file->header = verdict != HEADER_NONE;
     file->rows = g_array_index(sample->starts, text_cursor, top + file->header);
-    return add_columns(file, sample, top, error) &&
-           sheet_check_size(file, count_rows(file->rows, file->separator), sheet_width(file), error);
+    return add_columns(file, sample, top, error) && measure_rows(file, error);
 }
 
 /* As when files are joined. A table of texts would take it for a row. */
@@ -182,6 +266,7 @@ static gboolean read_row(const sheet *file, text_cursor *cursor, record *row, GE
         return FALSE;
     if (!record_width(row))
         return TRUE;
+    drop_thousands(file, row);
     return check_width(row, sheet_width(file), error) &&
            (!repeats_header(file, row) ||
             record_fail(row, 0, error, "the header is repeated; remove this line"));

@@ -76,14 +76,15 @@ static void measure(csv_sample *sample)
         if (record_width(csv_sample_row(sample, i)) == usual)
             sample->width = MAX(sample->width, filled_width(csv_sample_row(sample, i)));
 
-    size_t n_agreeing = 0;
+    double n_agreeing = 0;
     for (size_t i = 0; i < sample->rows->len; i++) {
         const record *row = csv_sample_row(sample, i);
-        n_agreeing +=
-            csv_row_fits(row, sample->width) && !(sample->separator == ' ' && holds_another_separator(row));
+        /* The wrong separator, too, leaves quotes inside fields. */
+        if (csv_row_fits(row, sample->width) && !(sample->separator == ' ' && holds_another_separator(row)))
+            n_agreeing += row->has_stray_quote ? 0.9 : 1;
     }
     if (sample->width > 1)
-        sample->agreement = (double)n_agreeing / (double)(sample->rows->len + (sample->error != NULL));
+        sample->agreement = n_agreeing / (double)(sample->rows->len + (sample->error != NULL));
 }
 
 static csv_sample *take_with(text_cursor start, char separator)

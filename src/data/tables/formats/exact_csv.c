@@ -5,7 +5,7 @@ static gboolean open_exact(sheet *file, GError **error)
 {
     file->separator = ',';
     file->decimal = '.';
-    file->header = file->verbatim = TRUE;
+    file->header = file->verbatim = file->takes_infinity = TRUE;
     g_autoptr(record) names = record_new();
     if (!record_read_delimited(names, &file->rows, ',', error))
         return FALSE;

@@ -1,0 +1,217 @@
+"""Rewrites a Parquet file, an Excel workbook or JSON Lines as CSV, for src/data/tables/convert.c.
+
+Usage: convert_table.py FORMAT FILE OUT.csv REMARKS.json
+"""
+
+from __future__ import annotations
+
+import csv
+import datetime
+import importlib
+import json
+import shlex
+import sys
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+MAX_ROWS, MAX_CELLS = 10_000_000, 250_000_000
+ALWAYS_UNPACKED, MOST_GROWTH = 64 << 20, 200
+
+
+class Refusal(Exception):
+    pass
+
+
+@dataclass
+class Remarks:
+    notes: list[str] = field(default_factory=list)
+    text_columns: list[int] = field(default_factory=list)  # Those that the file declares as such.
+    n_index_columns: int = 0
+    error: str | None = None
+
+
+def need(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError:
+        package = module.partition(".")[0]
+        command = f"{shlex.quote(sys.executable)} -m pip install {package}"
+        raise Refusal(f"needs {package}; run `{command}`, or set INSTAR_PYTHON to one that has it") from None
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    if n_rows > MAX_ROWS or n_rows * n_columns > MAX_CELLS:
+        raise Refusal(f"more than the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; use a sample")
+
+
+def note_nested(name: str, remarks: Remarks) -> None:
+    remarks.notes.append(f"column '{name}' holds lists or objects, each of which is read as one category")
+
+
+def parquet_texts(cells: Any) -> list[Any]:
+    arrow, compute = need("pyarrow"), need("pyarrow.compute")
+    if arrow.types.is_floating(cells.type):
+        cells = compute.if_else(compute.is_nan(cells), None, cells)
+    if arrow.types.is_boolean(cells.type) or arrow.types.is_nested(cells.type):
+        return list(cells.to_pylist())
+    return list(cells.cast(arrow.string()).to_pylist())
+
+
+def parquet_rows(path: str, remarks: Remarks) -> Iterator[Any]:
+    types, file = need("pyarrow").types, need("pyarrow.parquet").ParquetFile(path)
+    schema = file.schema_arrow
+    check_size(file.metadata.num_rows, len(schema))
+    # pandas stores its index after the columns, where it would be taken for the label.
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    order = sorted(range(len(schema)), key=lambda column: schema[column].name not in index)
+    remarks.n_index_columns = sum(name in index for name in schema.names)
+    for place, column in enumerate(schema[each] for each in order):
+        if types.is_nested(column.type):
+            note_nested(column.name, remarks)
+        elif types.is_dictionary(column.type) or "string" in str(column.type):
+            remarks.text_columns.append(place)
+    yield [schema[column].name for column in order]
+    for batch in file.iter_batches(max(1, 1_000_000 // max(1, len(order))), use_threads=False):
+        yield from zip(*(parquet_texts(batch[column]) for column in order))
+
+
+def check_workbook(path: str) -> None:
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+    if not any(member.filename == "xl/workbook.xml" for member in members):
+        raise Refusal("is a zip archive, but no Excel workbook; unpack it, or save the table as .xlsx or CSV")
+    packed = sum(member.compress_size for member in members)
+    if sum(member.file_size for member in members) > max(ALWAYS_UNPACKED, MOST_GROWTH * packed):
+        raise Refusal(f"unpacks to more than {MOST_GROWTH} times its size; save the table as CSV")
+
+
+def excel_value(cell: Any) -> Any:
+    is_day = isinstance(cell.value, datetime.datetime) and cell.value.time() == datetime.time()
+    return cell.value.date() if is_day else cell.value
+
+
+def sheet_cells(sheet: Any) -> tuple[list[list[Any]], set[str]]:
+    """The rows without their empty ends, and the places of the cells that are stored without a value."""
+    sheet.reset_dimensions()  # Some programs write wrong ones.
+    rows, hollow, width = [], set(), 0
+    for cells in sheet.iter_rows():
+        row = list(map(excel_value, cells))
+        hollow |= {
+            cell.coordinate
+            for cell in cells
+            if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
+        }
+        while row and row[-1] is None:
+            row.pop()
+        rows.append(row)
+        width = max(width, len(row))
+        check_size(len(rows) if row else 0, width)
+    while rows and not rows[-1]:
+        rows.pop()
+    return rows, hollow
+
+
+def check_formulas(sheet: Any, hollow: set[str]) -> None:
+    """A script that writes a formula stores no result, and that is no missing cell."""
+    sheet.reset_dimensions()
+    for cell in (cell for cells in sheet.iter_rows() for cell in cells):
+        if cell.data_type == "f" and cell.coordinate in hollow:
+            raise Refusal(f"the formula in {cell.coordinate} has no result; open and save it in a spreadsheet")
+
+
+def excel_rows(path: str, remarks: Remarks) -> Iterator[Any]:
+    check_workbook(path)
+    load = need("openpyxl").load_workbook
+    book = load(path, read_only=True, data_only=True)
+    shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    for sheet in shown:
+        rows, hollow = sheet_cells(sheet)
+        if not rows:
+            continue
+        if hollow:
+            check_formulas(load(path, read_only=True)[sheet.title], hollow)
+        if len(shown) > 1:
+            advice = "to read another, move it to the front"
+            remarks.notes.append(f"of its {len(shown)} sheets, '{sheet.title}' is read; {advice}")
+        width = max(map(len, rows))
+        yield from (row and row + [None] * (width - len(row)) for row in rows)
+        return
+
+
+def distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise ValueError(f"the key '{Counter(key for key, _ in pairs).most_common(1)[0][0]}' is repeated")
+    return found
+
+
+def json_objects(path: str) -> Iterator[dict[str, Any]]:
+    """Numbers stay as they are written. A blank line gives an empty object, so that lines keep their numbers."""
+    decoder = json.JSONDecoder(
+        parse_float=str,
+        parse_int=str,
+        parse_constant=lambda word: None if word == "NaN" else word,
+        object_pairs_hook=distinct_keys,
+    )
+    with open(path, encoding="utf-8-sig") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                found = decoder.decode(line) if line.strip() else {}
+                if not isinstance(found, dict):
+                    raise ValueError("it is another kind of value")
+            except ValueError as error:
+                cause = getattr(error, "msg", error)
+                advice = "write one object a line, as pandas does with orient='records', lines=True"
+                raise Refusal(f"line {number} is no JSON object ({cause}); {advice}") from None
+            yield found
+
+
+def json_rows(path: str, remarks: Remarks) -> Iterator[Any]:
+    shapes: Counter[tuple[str, ...]] = Counter()
+    nested: dict[str, None] = {}
+    for row in filter(None, json_objects(path)):
+        shapes[tuple(row)] += 1
+        nested.update((key, None) for key, value in row.items() if isinstance(value, (list, dict)))
+    n_rows = sum(shapes.values())
+    if n_rows == 1 and nested:
+        raise Refusal("is one JSON object; write one a line, as pandas does with orient='records', lines=True")
+    # The last column is the label, so a key that only some lines have must not take that place.
+    last_keys = Counter[str]()
+    for keys, count in shapes.items():
+        last_keys[keys[-1]] += count
+    last = [key for key, _ in last_keys.most_common(1)]
+    by_length = sorted(shapes, key=len, reverse=True)
+    names = [*dict.fromkeys(key for keys in by_length for key in keys if [key] != last), *last]
+    check_size(n_rows, len(names))
+    if any(len(keys) < len(names) for keys in shapes):
+        absent = next(name for name in names if name not in by_length[-1])
+        remarks.notes.append(f"some lines lack a key that others have, such as '{absent}'; those cells are missing")
+    for name in nested:
+        note_nested(name, remarks)
+    yield names
+    yield from ([row.get(name) for name in names] for row in json_objects(path))
+
+
+READERS = {"parquet": parquet_rows, "xlsx": excel_rows, "jsonl": json_rows}
+
+
+def main(kind: str, path: str, out: str, remarks_path: str) -> None:
+    warnings.simplefilter("ignore")
+    remarks = Remarks()
+    try:
+        with open(out, "w", encoding="utf-8", errors="replace", newline="") as file:
+            csv.writer(file).writerows(READERS[kind](path, remarks))
+    except Refusal as refusal:
+        remarks.error = str(refusal)
+    except Exception as error:  # Each library has its own exceptions for a damaged file.
+        remarks.error = f"cannot read it as {kind}: {type(error).__name__}: {error}"
+    with open(remarks_path, "w", encoding="utf-8", errors="replace") as file:
+        json.dump(asdict(remarks), file, ensure_ascii=False)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,131 @@
+#include "data/tables/load.h"
+
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "data/decompress.h"
+#include "data/unpack.h"
+
+#define MAX_FILE_BYTES ((size_t)1 << 31)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define OLD_EXCEL_MARK "\xd0\xcf\x11\xe0"
+
+/* Tables shrink about tenfold. A small file that claims far more is refused before it fills the memory. */
+enum { ALWAYS_UNPACKED = 64 << 20, MOST_GROWTH = 200 };
+
+static const embedded_file *find_builtin(const char *name)
+{
+    g_autofree char *path = g_strconcat("data/", name, ".csv", NULL);
+    return embedded_find(path);
+}
+
+gboolean table_is_builtin(const char *name)
+{
+    return find_builtin(name) != NULL;
+}
+
+/* Takes `bytes`, and is FALSE for NULL. */
+static gboolean replace_bytes(sheet *file, GBytes *bytes)
+{
+    if (!bytes)
+        return FALSE;
+    g_clear_pointer(&file->bytes, g_bytes_unref);
+    file->bytes = bytes;
+    file->rows = (text_cursor){ file->path, g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "", 1 };
+    return TRUE;
+}
+
+static gboolean unpack(sheet *file, GError **error)
+{
+    const char *kind = decompress_kind(file->bytes);
+    if (!kind)
+        return TRUE;
+    const size_t limit = CLAMP(MOST_GROWTH * g_bytes_get_size(file->bytes), ALWAYS_UNPACKED, MAX_FILE_BYTES);
+    /* libarchive does not compare gzip's checksum. */
+    if (g_str_equal(kind, "gzip")) {
+        g_autoptr(GError) cause = NULL;
+        return replace_bytes(file, unpack_bytes(file->bytes, file->path, limit, &cause)) ||
+               FAIL(error, cause->code, "%s; if it is sound, unpack it first", cause->message);
+    }
+    return replace_bytes(file, decompress_start(file->bytes, file->path, limit + 1, error)) &&
+           (g_bytes_get_size(file->bytes) <= limit ||
+            FAIL(error, ERROR_INPUT, "%s: unpacks to more than the limit of %zu MiB; if it is sound, unpack it first",
+                 file->path, limit >> 20));
+}
+
+static gboolean decode(sheet *file, GError **error)
+{
+    const char *encoding = file->options->encoding;
+    if (!encoding)
+        return TRUE;
+    g_autoptr(GError) cause = NULL;
+    gsize size = 0;
+    char *text =
+        g_convert(file->rows.at, (gssize)g_bytes_get_size(file->bytes), "UTF-8", encoding, NULL, &size, &cause);
+    return text ? replace_bytes(file, g_bytes_new_take(text, size))
+                : FAIL(error, ERROR_INPUT, "%s: cannot read it as %s (%s); check the option 'encoding'",
+                       file->path, encoding, cause->message);
+}
+
+static gboolean check_text(const sheet *file, GError **error)
+{
+    const char *bad = NULL;
+    if (g_utf8_validate_len(file->rows.at, g_bytes_get_size(file->bytes), &bad))
+        return TRUE;
+    if (g_str_has_prefix(file->rows.at, OLD_EXCEL_MARK))
+        return FAIL(error, ERROR_INPUT,
+                    "%s: is an old or encrypted Excel workbook; save it as .xlsx or CSV, without a password",
+                    file->path);
+    text_cursor line = file->rows;
+    while (line.at + strcspn(line.at, "\r\n") < bad)
+        cursor_skip_line(&line);
+    return FAIL(error, ERROR_INPUT,
+                "%s:%zu:%td: %s is not UTF-8 text; save the table as CSV in UTF-8, or give the option "
+                "'encoding', such as windows-1252 or UTF-16",
+                file->path, line.line, bad - line.at + 1, *bad ? "this byte" : "this NUL byte");
+}
+
+/* DOS ends a text with Ctrl-Z. */
+static void drop_end_mark(sheet *file)
+{
+    const char *mark = strchr(file->rows.at, '\x1a');
+    if (!mark || mark[strspn(mark, "\r\n\x1a")])
+        return;
+    const size_t size = mark - file->rows.at;
+    replace_bytes(file, g_bytes_new_take(g_strndup(file->rows.at, size), size));
+}
+
+static gboolean read_text(sheet *file, GError **error)
+{
+    if (!decode(file, error) || !check_text(file, error))
+        return FALSE;
+    if (!file->format)
+        drop_end_mark(file);
+    if (g_str_has_prefix(file->rows.at, BYTE_ORDER_MARK))
+        file->rows.at += strlen(BYTE_ORDER_MARK);
+    if (!file->format && !file->options->separator)
+        file->converted = convert_find_text(file->rows.at);
+    return TRUE;
+}
+
+gboolean sheet_load(sheet *file, GError **error)
+{
+    const embedded_file *builtin = find_builtin(file->path);
+    if (builtin)
+        return replace_bytes(file, g_bytes_new_static(builtin->start, builtin->end - builtin->start));
+    if (!replace_bytes(file, files_read(file->path, MAX_FILE_BYTES, error)))
+        return FALSE;
+    if (file->format)
+        return read_text(file, error);
+    if (!unpack(file, error))
+        return FALSE;
+    file->converted = convert_find_binary(file->bytes);
+    if (!file->converted && !read_text(file, error))
+        return FALSE;
+    return !file->converted ||
+           (replace_bytes(file, convert_to_csv(file->converted, file->bytes, file->path, MAX_FILE_BYTES,
+                                               &file->remarks, error)) &&
+            check_text(file, error));
+}
