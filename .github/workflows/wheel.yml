@@ -17,7 +17,7 @@ jobs:
       options: --privileged # The tests make a bare root with bubblewrap.
     steps:
       - run: apt-get update && apt-get install -y bubblewrap bzip2 ca-certificates git python3-pytest
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -29,7 +29,7 @@ jobs:
       - name: Test the wheel where there is only Python
         run: scripts/build && CI=true INSTAR_DIST=dist python3 -m pytest tests/wheel
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist
           path: dist

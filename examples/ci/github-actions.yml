@@ -7,7 +7,7 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
 
       - name: Install Instar
         env:
@@ -27,7 +27,7 @@ jobs:
       - name: Check the relations
         run: PATH="$HOME/venv/bin:$PATH" instar metamorphic instar.yaml
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: instar-reports

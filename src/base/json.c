@@ -27,6 +27,38 @@ json_t *json_from_texts(const char *const *texts, size_t n_texts)
     return list;
 }
 
+enum { FIRST_BYTE_LETTER = 0x10FE00 }; /* Plus the byte. */
+
+json_t *json_from_bytes(const char *text)
+{
+    g_autoptr(GString) valid = g_string_new(NULL);
+    for (const char *bad; !g_utf8_validate(text, -1, &bad); text = bad + 1)
+        g_string_append_unichar(g_string_append_len(valid, text, bad - text), FIRST_BYTE_LETTER + (guchar)*bad);
+    return json_string(g_string_append(valid, text)->str);
+}
+
+json_t *json_from_arguments(const char *const *texts)
+{
+    json_t *list = json_array();
+    for (; *texts; texts++)
+        json_array_append_new(list, json_from_bytes(*texts));
+    return list;
+}
+
+char *json_restore_bytes(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from;) {
+        const gunichar byte = g_utf8_get_char_validated(from, -1) - FIRST_BYTE_LETTER;
+        const gboolean stands_for_byte = byte >= 0x80 && byte <= 0xFF;
+        const char *next = stands_for_byte ? g_utf8_next_char(from) : from + 1;
+        *to++ = stands_for_byte ? (char)byte : *from;
+        from = next;
+    }
+    *to = '\0';
+    return text;
+}
+
 typedef struct {
     GString *text;
     gboolean in_string;

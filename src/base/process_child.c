@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/guard.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 
@@ -87,6 +88,7 @@ void child_end(child_process *child)
     for (const gint64 end = g_get_monotonic_time() + GRACE;
          output_is_open(child) && g_get_monotonic_time() < end;)
         nap(child, -1, 0, &length);
+    guard_forget_group(child->pid);
     while (waitpid(child->pid, &child->status, 0) < 0 && errno == EINTR)
         continue;
     child->pid = 0;

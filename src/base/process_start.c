@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/guard.h"
 #include "base/interrupt.h"
 #include "base/launcher.h"
 #include "base/process_child.h"
@@ -76,6 +77,7 @@ static G_GNUC_NORETURN void become_program(launch *plan)
     lower_limit(RLIMIT_CORE, 0);
     if (options->memory_limit)
         lower_limit(RLIMIT_DATA, options->memory_limit);
+    guard_watch_group(getpid());
     if (setpgid(0, 0) == 0 && place_descriptors(plan) && (!options->folder || chdir(options->folder) == 0))
         execvpe(options->argv[0], (char *const *)options->argv, plan->environment);
     plan->failure = errno;

@@ -1,13 +1,32 @@
 #include "base/scratch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/guard.h"
+
+/* Locks may not reach the other machines that share a TMPDIR, so the mark names this one. */
+static char *owner_mark(const char *path)
+{
+    return g_strdup_printf("%s/.locked-on-%s", path, g_get_host_name());
+}
+
+/* A descriptor, or -1 if another process has the lock. */
+static int lock_folder(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
 
 scratch_folder *scratch_new(GError **error)
 {
@@ -20,6 +39,11 @@ scratch_folder *scratch_new(GError **error)
         return NULL;
     }
     scratch_folder *scratch = g_new(scratch_folder, 1);
+    guard_watch_folder(path);
+    scratch->lock = lock_folder(path);
+    g_autofree char *mark = owner_mark(path);
+    if (scratch->lock >= 0)
+        files_write_scratch(mark, "", 0, NULL);
     scratch->path = g_steal_pointer(&path);
     return scratch;
 }
@@ -43,8 +67,28 @@ void scratch_free(scratch_folder *scratch)
     if (!scratch)
         return;
     scratch_remove(scratch->path);
+    guard_forget_folder(scratch->path);
+    if (scratch->lock >= 0)
+        close(scratch->lock);
     g_free(scratch->path);
     g_free(scratch);
+}
+
+void scratch_remove_abandoned(void)
+{
+    g_autoptr(GDir) parent = g_dir_open(g_get_tmp_dir(), 0, NULL);
+    for (const char *name; parent && (name = g_dir_read_name(parent));) {
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), name, NULL);
+        g_autofree char *mark = owner_mark(path);
+        struct stat status;
+        const gboolean is_ours = g_pattern_match_simple("instar-??????", name) && lstat(path, &status) == 0 &&
+                                 status.st_uid == getuid() && access(mark, F_OK) == 0;
+        const int lock = is_ours ? lock_folder(path) : -1;
+        if (lock >= 0) {
+            scratch_remove(path);
+            close(lock);
+        }
+    }
 }
 
 char *scratch_path(const scratch_folder *scratch, const char *name)

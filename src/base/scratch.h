@@ -5,6 +5,7 @@
 
 typedef struct {
     char *path; /* Absolute. */
+    int lock;   /* Held as long as this process lives; or -1. */
 } scratch_folder;
 
 scratch_folder *scratch_new(GError **error);
@@ -20,3 +21,6 @@ char *scratch_unpack(const scratch_folder *scratch, const char *name, GError **e
 
 /* Removes a file or a whole folder, as far as it can. Follows no links. */
 void scratch_remove(const char *path);
+
+/* Removes the scratch folders of this user's processes that died with their guard. */
+void scratch_remove_abandoned(void);

@@ -36,6 +36,12 @@ static void set_text(json_t *map, const char *key, const char *text)
         json_object_set_new(map, key, json_from_text(text));
 }
 
+static void set_path(json_t *map, const char *key, const char *path)
+{
+    if (path)
+        json_object_set_new(map, key, json_from_bytes(path));
+}
+
 static void set_texts(json_t *map, const char *key, const char *const *texts)
 {
     if (texts)
@@ -81,10 +87,10 @@ static gboolean add_subject(json_t *json, const check_flags *flags, char **comma
     gboolean as_options = FALSE;
     for (size_t i = 0; all_learners[i]; i++) {
         const learner_def *def = all_learners[i];
-        set_text(subject, def->base.name, flags->subjects[i]);
+        set_path(subject, def->base.name, flags->subjects[i]);
         as_options |= flags->subjects[i] && g_strcmp0(def->extra_key, "options") == 0;
-        if (def->takes_list)
-            set_texts(subject, def->base.name, (const char *const *)command);
+        if (def->takes_list && command)
+            json_object_set_new(subject, def->base.name, json_from_arguments((const char *const *)command));
         if (def->flag_argument)
             g_string_append_printf(choices, "--%s %s, ", def->base.name, def->flag_argument);
     }
@@ -143,7 +149,7 @@ static json_t *compose_config(const char *data, const check_flags *flags, const 
     g_autofree char *name = files_stem(data);
     json_t *json = json_object();
     set_text(json, "name", name);
-    set_text(json, "dataset", data);
+    set_path(json, "dataset", data);
     set_text(json, "label", table->label);
     set_texts(json, "ignore", table->ignore);
     set_texts(json, "nominal", table->nominal);
@@ -155,7 +161,7 @@ static json_t *compose_config(const char *data, const check_flags *flags, const 
     if (table->header != TABLE_HEADER_GUESS)
         json_object_set_new(json, "header", json_boolean(table->header == TABLE_HEADER_YES));
     set_text(json, "profile", flags->profile);
-    set_text(json, "test", flags->test);
+    set_path(json, "test", flags->test);
     set_text(json, "splits", flags->splits);
     set_text(json, "timeout", flags->timeout);
     set_text(json, "task", flags->task);

@@ -1,7 +1,10 @@
 #include <locale.h>
 #include <sodium.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/guard.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/session.h"
@@ -49,6 +52,17 @@ static int dispatch(int argc, char **argv)
     return index < 0 ? cli_fail(error) : commands[index]->run(argc - 1, argv + 1);
 }
 
+/* A reader that has left a pipe, as `head` does, wanted no more. */
+static int check_output(int code)
+{
+    struct stat status;
+    if ((fflush(stdout) == 0 && !ferror(stdout)) ||
+        (fstat(STDOUT_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))))
+        return code;
+    fputs("cannot write to the standard output; is its disk full?\n", stderr);
+    return code == EXIT_PASSED ? EXIT_NOTHING_SHOWN : code;
+}
+
 int main(int argc, char **argv)
 {
     /* The character set only: numbers keep their decimal point in every locale. */
@@ -59,6 +73,8 @@ int main(int argc, char **argv)
         return EXIT_NOTHING_SHOWN;
     }
     interrupt_catch_signals();
-    const int code = session_end(dispatch(argc, argv));
+    guard_start();
+    const int code = check_output(session_end(dispatch(argc, argv)));
+    guard_stop();
     return interrupt_signal() ? 128 + interrupt_signal() : code;
 }

@@ -62,10 +62,11 @@ static int report_unfit_subject(const experiment *test, const cli_options *optio
     return cli_report(found, options);
 }
 
-static int report(const experiment *test, const kill_matrix *matrix, guint n_unfinished, const config *file,
+static int report(const experiment *test, const kill_matrix *matrix, guint n_unfinished, double seconds, const config *file,
                   const cli_options *options)
 {
     g_autoptr(findings) found = mutation_findings(matrix, test->checked->name, test->settings->min_score);
+    ((outcome *)found->outcomes->pdata[0])->seconds = seconds;
     if (n_unfinished)
         outcome_set(found->outcomes->pdata[0], STATUS_ERROR,
                     "interrupted with %u mutant%s to go; the figures cover only the %u that had finished",
@@ -101,6 +102,7 @@ static int analyse(const config *file, const mutation_settings *settings, const 
     if (options->verbose)
         fprintf(stderr, "%u mutants; each run may take %.1f s.\n", mutants->len, test->run_timeout);
     test->first_kill = first_kill;
+    g_autoptr(GTimer) timer = g_timer_new();
     g_autoptr(GPtrArray) results = experiment_run(test, mutants, &options->executor, &error);
     if (!results)
         return cli_fail(error);
@@ -119,7 +121,7 @@ static int analyse(const config *file, const mutation_settings *settings, const 
                                  .mutants = finished,
                                  .results = judged,
                                  .partial = first_kill };
-    return report(test, &matrix, mutants->len - finished->len, file, options);
+    return report(test, &matrix, mutants->len - finished->len, g_timer_elapsed(timer, NULL), file, options);
 }
 
 static int run(int argc, char **argv)

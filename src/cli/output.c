@@ -51,12 +51,13 @@ int cli_report(const findings *found, const cli_options *options)
 
     g_autoptr(GError) error = NULL;
     g_autofree char *path = report_path(found, options->output_folder, ".json");
+    g_autofree char *replaced = report_tell_replaced(found, options->output_folder);
     if (!reports_write(&source, options->output_folder, &error)) {
         cli_fail(error);
         return code == EXIT_FAILED ? EXIT_FAILED : EXIT_NOTHING_SHOWN;
     }
     session_reported(found);
-    g_autofree char *line = g_strdup_printf("Report: %s\n", path);
+    g_autofree char *line = g_strdup_printf("%s%sReport: %s\n", replaced ? replaced : "", replaced ? "\n" : "", path);
     cli_print(line);
     return code;
 }

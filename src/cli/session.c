@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/launcher.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "cli/inputs.h"
 
@@ -49,6 +50,8 @@ void session_complain(const char *message)
 
 gboolean session_begin(const session_work *work, executor *means, GError **error)
 {
+    if (work->resume)
+        scratch_remove_abandoned();
     if (!inputs_add(work->inputs, work->file, work->output_folder) && work->resume && session_leads())
         notice("The subject's folder is too large to compare whole; changes past its nearest %d files go "
                "unseen.",

@@ -9,7 +9,7 @@
 
 typedef struct {
     config_node node;
-    size_t expanded_size;
+    size_t expanded_size, expanded_bytes;
     unsigned height;
 } measured_node;
 
@@ -75,9 +75,12 @@ static char *token_text(struct fy_token *token)
 static gboolean read_scalar(reader *in, config_node *node, GError **error)
 {
     struct fy_token *token = in->event->scalar.value;
-    node->text = keep(in, token_text(token));
+    char *text = keep(in, token_text(token));
+    node->text = text;
     if (token && fy_token_get_text_length(token) != strlen(node->text))
         return FAIL_AT(node, error, "this text holds a NUL character; remove it");
+    if (!in->with_positions)
+        json_restore_bytes(text);
     node->quoted = token && fy_token_scalar_style(token) != FYSS_PLAIN;
     if (in->event->scalar.tag)
         node->quoted = g_str_has_suffix(fy_token_get_text0(in->event->scalar.tag), ":str");
@@ -128,11 +131,17 @@ static const config_node *read_child(reader *in, measured_node *parent, unsigned
     if (!child)
         return NULL;
     parent->expanded_size += child->expanded_size;
+    parent->expanded_bytes += child->expanded_bytes;
     parent->height = MAX(parent->height, child->height + 1);
     if (parent->expanded_size > CONFIG_MAX_NODES || parent->height > CONFIG_MAX_DEPTH) {
         node_set_error(&parent->node, error,
                        "with its aliases expanded, this passes the limit of %d values or %d levels",
                        CONFIG_MAX_NODES, CONFIG_MAX_DEPTH);
+        return NULL;
+    }
+    if (parent->expanded_bytes > CONFIG_MAX_EXPANDED_BYTES) {
+        node_set_error(&parent->node, error, "with its aliases expanded, this passes the limit of %d MiB",
+                       CONFIG_MAX_EXPANDED_BYTES >> 20);
         return NULL;
     }
     return advance(in, error) ? &child->node : NULL;
@@ -205,6 +214,8 @@ static const measured_node *read_node(reader *in, unsigned depth, GError **error
     out->node.kind = map ? NODE_MAP : NODE_LIST;
     if (!(scalar ? read_scalar(in, &out->node, error) : read_collection(in, out, depth, error)))
         return NULL;
+    if (scalar)
+        out->expanded_bytes = strlen(out->node.text);
     if (*anchor)
         g_hash_table_insert(in->anchors, g_steal_pointer(&anchor), out);
     return out;

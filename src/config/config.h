@@ -6,6 +6,7 @@
 
 enum {
     CONFIG_MAX_BYTES = 1 << 20,
+    CONFIG_MAX_EXPANDED_BYTES = 8 << 20, /* Of its texts. */
     CONFIG_MAX_DEPTH = 32,
     CONFIG_MAX_NODES = 100000, /* With aliases expanded. */
 };
@@ -23,7 +24,8 @@ config *config_load(const char *path, GError **error);
 /* Its paths are relative to the working folder. */
 config *config_from_text(const char *text, const char *name, GError **error);
 
-/* For a config that a program composed. Messages then start with `name`, without a line. */
+/* For a config that a program composed. Messages then start with `name`, without a line. Texts made
+ * by json_from_bytes get their bytes back. */
 config *config_from_json(const json_t *json, const char *name, const char *folder, GError **error);
 
 void config_free(config *file);

@@ -134,12 +134,12 @@ static json_t *scalar_to_json(const config_node *node)
     double real;
     gboolean truth;
     if (node->quoted)
-        return json_from_text(node->text);
+        return json_from_bytes(node->text);
     if (!strpbrk(node->text, ".eE") && node_to_integer(node, &integer))
         return json_integer(integer);
     if (node_to_real(node, &real))
         return json_from_double(real);
-    return node_to_bool(node, &truth) ? json_boolean(truth) : json_from_text(node->text);
+    return node_to_bool(node, &truth) ? json_boolean(truth) : json_from_bytes(node->text);
 }
 
 json_t *node_to_json(const config_node *node)

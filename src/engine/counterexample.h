@@ -19,6 +19,7 @@ typedef struct {
     const char *kind;            /* "federated", "aggregator", or NULL for a tabular one. */
     const char *name, *relation; /* Of the config and the check that failed. */
     char *subject_folder;
+    char *lost_folder; /* Unless NULL, the one that is gone, for which the working folder stands in. */
 } counterexample;
 
 counterexample *counterexample_open(const char *folder, GError **error);

@@ -39,6 +39,8 @@ void evidence_add(evidence *self, const test_case *finished)
         add_violation(self, finished);
     if (finished->result == CASE_ERROR && finished->error && !self->error)
         self->error = g_strdup(finished->error->message);
+    for (size_t i = 0; i < finished->n_runs; i++)
+        self->seconds += finished->runs[i].seconds;
     for (size_t i = 0; i < finished->n_runs && !self->first_try_crash; i++)
         self->first_try_crash = g_strdup(subject_run_first_crash(&finished->runs[i]));
 }

@@ -25,6 +25,7 @@ struct evidence {
     char *first_try_crash;               /* Of a run that worked at its second try. */
     char *excuse;                        /* That of the least extreme case. */
     unsigned least_extremity;
+    double seconds; /* Of the runs. */
 };
 
 void evidence_add(evidence *self, const test_case *finished);

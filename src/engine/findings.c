@@ -74,6 +74,7 @@ static outcome *outcome_of_run(const json_t *run, size_t number)
         g_strdup_printf("run %zu: %s", number, json_string_value(json_object_get(run, "run_name")));
     const char *failure = json_string_value(json_object_get(run, "error"));
     outcome *result = outcome_new("run", name);
+    result->seconds = json_number_value(json_object_get(run, "duration_seconds"));
     if (failure)
         outcome_set(result, STATUS_ERROR, "%s", failure);
     else if (json_is_true(json_object_get(json_object_get(run, "extras"), "diverged")))

@@ -33,6 +33,7 @@ typedef struct {
     gboolean is_general; /* Every subject must keep it, so it says nothing about a kind of learner. */
     gboolean is_trait;   /* Its PASS says that the subject lacks a trait. */
     gboolean composite;  /* A chain of relations. */
+    double seconds;      /* That its runs took. */
     GString *detail;     /* Why it has that status. */
     GString *display;    /* Further lines for the console, such as a table of values. */
     char *known_failure; /* The reason that the config gives, or NULL. */

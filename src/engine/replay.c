@@ -26,10 +26,15 @@ check *replay_add_check(replay_suite *self, const relation_def *const *steps, si
 }
 
 /* It may not be the copy that the user has just mended. */
-static void note_other_folder(const test_subject *subject, findings *found)
+static void note_other_folder(const counterexample *saved, const test_subject *subject, findings *found)
 {
     g_autofree char *there = g_canonicalize_filename(subject->folder, NULL), *here = g_get_current_dir();
-    if (!(subject->capabilities & (SUBJECT_BUILT_IN | SUBJECT_IN_HOST)) && !g_str_equal(there, here))
+    if (subject->capabilities & (SUBJECT_BUILT_IN | SUBJECT_IN_HOST))
+        return;
+    if (saved->lost_folder)
+        findings_note(found, "The subject ran in the working folder, since %s, the subject_folder of case.json, is gone.",
+                      saved->lost_folder);
+    else if (!g_str_equal(there, here))
         findings_note(found, "The subject ran in %s, the subject_folder of case.json.", there);
 }
 
@@ -53,6 +58,6 @@ findings *replay_run(const replay_suite *self, test_subject *subject, const GErr
         g_string_prepend(result->detail, result->status == STATUS_FAIL   ? "it still fails: "
                                          : result->status == STATUS_PASS ? "it no longer fails: "
                                                                          : "it shows nothing now: ");
-    note_other_folder(subject, found);
+    note_other_folder(self->saved, subject, found);
     return g_steal_pointer(&found);
 }

@@ -2,6 +2,8 @@
 
 #include <sodium.h>
 
+#include "base/interrupt.h"
+
 #define FIRST_CRASH "first crash"
 
 void subject_run_clear(subject_run *run)
@@ -127,7 +129,9 @@ static GBytes *run_subject(const void *request, run_context *context, GError **e
         g_set_error(error, INSTAR_ERROR, ERROR_INTERRUPTED, "not started, as another run failed");
         return NULL;
     }
+    const gint64 started_at = g_get_monotonic_time();
     output_writer *output = run_with_retry(self, run, context, error);
+    ((subject_run *)run)->seconds = (double)(g_get_monotonic_time() - started_at) / G_USEC_PER_SEC;
     if (!output) {
         const gboolean hopeless = self->fails_fast && !g_atomic_int_get(&self->any_worked);
         if (stop_flag && (hopeless || g_error_matches(*error, INSTAR_ERROR, ERROR_TIMEOUT)))
@@ -138,7 +142,9 @@ static GBytes *run_subject(const void *request, run_context *context, GError **e
         g_atomic_int_set(&self->any_worked, TRUE);
     if (is_annotated(run))
         run->input->type->annotate(run->input, output);
-    return g_byte_array_free_to_bytes(output);
+    g_autoptr(GBytes) result = g_byte_array_free_to_bytes(output);
+    /* Ctrl-C cuts an annotation short, and the journal must not keep that. */
+    return !is_annotated(run) || interrupt_check(error) ? g_steal_pointer(&result) : NULL;
 }
 
 static size_t count_trainings(const runner *self, const batch_run *planned)

@@ -22,6 +22,7 @@ typedef struct {
     gboolean may_stall;      /* Its input is so extreme that a timeout counts as a crash. */
     gint *stop_flag;         /* May be NULL. A timeout sets it, and runs that share it then do not start. */
 
+    double seconds; /* That this process spent on it; 0 if an equal run stood in. */
     GBytes *output;
     GError *error; /* ERROR_INTERRUPTED for a run that never started. */
 } subject_run;

@@ -48,6 +48,7 @@ static void judge(check_state *state)
     outcome *result = state->result;
     result->status = verdict_of(gathered);
     result->advisory = judged->advisory != NULL;
+    result->seconds = gathered->seconds;
     result->demanded = judged->demanded;
     result->composite = judged->steps->len != 1;
     result->expected = result->status == STATUS_SKIP && evidence_violations(gathered);

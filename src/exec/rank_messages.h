@@ -6,6 +6,7 @@
 #include "exec/ranks.h"
 
 enum { LEADER = 0 };
+enum { MESSAGE_PIECE_BYTES = 1 << 20 }; /* MPI counts bytes in an int, so a long message goes in pieces. */
 
 typedef enum {
     /* From a worker: */

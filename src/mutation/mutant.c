@@ -16,6 +16,7 @@ static text_position advance(text_position at, const char *text, size_t from, si
     for (size_t i = from; i < to; i++) {
         const gboolean ends_line = text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
         at.line += ends_line;
+        at.utf16_column = ends_line ? 1 : at.utf16_column + ((text[i] & 0xC0) != 0x80) + ((text[i] & 0xF8) == 0xF0);
         at.column = ends_line ? 1 : at.column + ((text[i] & 0xC0) != 0x80);
     }
     return at;
@@ -74,7 +75,7 @@ static void add_mutants(GPtrArray *mutants, GHashTable *taken, guint32 operators
                         GArray *sites)
 {
     const char *text = g_bytes_get_data(source->bytes, NULL);
-    text_position at = { 1, 1 };
+    text_position at = { 1, 1, 1 };
     size_t offset = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
     g_array_sort(sites, earlier_first);
     for (guint s = 0; s < sites->len; s++) {

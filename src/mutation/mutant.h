@@ -6,6 +6,7 @@
 
 typedef struct {
     unsigned line, column; /* From 1; a column counts characters. */
+    unsigned utf16_column; /* As JavaScript counts. */
 } text_position;
 
 typedef struct {

@@ -9,7 +9,7 @@ static const char *const viewer_statuses[N_MUTANT_STATUSES] = {
 
 static json_t *position_to_json(text_position at)
 {
-    return json_pack("{si,si}", "line", at.line, "column", at.column);
+    return json_pack("{si,si}", "line", at.line, "column", at.utf16_column);
 }
 
 static json_t *describe_mutant(const kill_matrix *matrix, guint column)

@@ -1,6 +1,7 @@
 /* JUnit XML. It holds a failure exactly when the exit code is 1, and else an error exactly when it is 3. */
 #include <string.h>
 
+#include "base/text.h"
 #include "engine/known_failure.h"
 #include "report/markup.h"
 #include "report/report.h"
@@ -31,6 +32,13 @@ static char *tell(const report_source *source, const outcome *result)
     return g_string_free(text, FALSE);
 }
 
+static number_text time_text(double seconds)
+{
+    number_text out;
+    g_ascii_formatd(out.text, sizeof out.text, "%.3f", seconds);
+    return out;
+}
+
 static junit_result append_case(GString *out, const report_source *source, const char *suite_name,
                                 const char *name, const outcome *result)
 {
@@ -38,7 +46,7 @@ static junit_result append_case(GString *out, const report_source *source, const
     const junit_result kind = result_of(result, source->strict);
     g_autofree char *story = tell(source, result);
     g_autofree char *first_line = g_strndup(story, strcspn(story, "\n"));
-    markup(out, "    <testcase classname=\"%s\" name=\"%s\">\n", suite_name, name);
+    markup(out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%s\">\n", suite_name, name, time_text(result->seconds).text);
     if (kind == PASSED)
         markup(out, "      <system-out>%s</system-out>\n", story);
     else
@@ -66,10 +74,12 @@ static char *render(const report_source *source)
     g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GString) cases = g_string_new(NULL);
     size_t count[N_RESULTS] = { 0 };
+    double seconds = 0;
     for (guint i = 0; i < verdicts->len; i++) {
         const outcome *result = verdicts->pdata[i];
         g_autofree char *name = unique_name(uses, result->name);
         count[append_case(cases, source, suite_name, name, result)]++;
+        seconds += result->seconds;
     }
     if (findings_exit_code(found, source->strict) == EXIT_NOTHING_SHOWN && !count[ERROR]) {
         g_autoptr(outcome) nothing = outcome_new("", "");
@@ -80,9 +90,9 @@ static char *render(const report_source *source)
     }
 
     GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
-    markup(out, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+    markup(out, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%s\">\n",
            suite_name, count[PASSED] + count[FAILURE] + count[ERROR] + count[SKIPPED], count[FAILURE],
-           count[ERROR], count[SKIPPED]);
+           count[ERROR], count[SKIPPED], time_text(seconds).text);
     g_string_append(out, cases->str);
     markup(out, "  </testsuite>\n</testsuites>\n");
     return g_string_free(out, FALSE);

@@ -40,3 +40,6 @@ char *report_replay_command(const report_source *source, const outcome *result);
 
 /* Why the exit code is not the one that the statuses suggest, or NULL. Free with g_free. */
 char *report_exit_remark(const report_source *source);
+
+/* What is lost if the reports are written there, as a sentence; NULL if they replace none, or their like. */
+char *report_tell_replaced(const findings *found, const char *folder);

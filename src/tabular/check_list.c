@@ -1,5 +1,7 @@
 #include "tabular/check_list.h"
 
+#include <math.h>
+
 #include "engine/compose.h"
 #include "engine/selection.h"
 #include "tabular/cases/pair.h"
@@ -13,6 +15,8 @@ enum {
     QUICK_SHRINK_BUDGET = 80,
     MAX_CHECKS = 10000,
     MAX_TOTAL_CASES = 10 * MAX_CASES,
+    FREE_DOUBLINGS = 4,
+    MAX_DOUBLED_CELLS = 4000000,
 };
 
 typedef struct {
@@ -278,6 +282,24 @@ static gboolean check_limits(const builder *b, GError **error)
                    MAX_CHECKS, MAX_TOTAL_CASES);
 }
 
+static gboolean check_growth(const builder *b, GError **error)
+{
+    const data_table *train = b->sample->train;
+    for (guint i = 0; i < b->checks->len; i++) {
+        const check *each = b->checks->pdata[i];
+        int n_doublings = 0;
+        for (guint k = 0; k < each->steps->len; k++)
+            n_doublings += ((const tabular_relation *)check_step(each, k))->may_double_rows;
+        if (n_doublings > FREE_DOUBLINGS &&
+            ldexp((double)(train->n_rows * (train->n_columns + 1)), n_doublings) > MAX_DOUBLED_CELLS)
+            return FAIL_AT(node_get(b->settings->file->root, "testing"), error,
+                           "a composite may double the %zu training rows %d times, which passes the limit of %d "
+                           "cells; give it at most %d such steps, or lower depth",
+                           train->n_rows, n_doublings, MAX_DOUBLED_CELLS, FREE_DOUBLINGS);
+    }
+    return TRUE;
+}
+
 static void add_missing_controls(builder *b)
 {
     for (const char *const *name = (const char *const[]){ "rerun", "learns", NULL }; *name; name++) {
@@ -315,7 +337,7 @@ GPtrArray *tabular_checks_new(const tabular_settings *settings, const requiremen
     for (guint i = 0; i < testing->listed->len; i++)
         add_listed(&b, &g_array_index(testing->listed, listed_relation, i), !required->profile);
     compose_each(singles, testing->depth, add_composite, &b);
-    if (!check_limits(&b, error))
+    if (!check_limits(&b, error) || !check_growth(&b, error))
         return NULL;
     add_missing_controls(&b);
     if (!selection_apply(checks, &settings->options, node_get(settings->file->root, "testing"), error))

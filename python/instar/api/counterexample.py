@@ -5,10 +5,14 @@ from __future__ import annotations
 import csv
 import io
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+# The apostrophe that src/tabular/counterexamples/formulas.c puts before a text such as =SUM(1).
+GUARD = re.compile(r"\A'(?=[' \t\r\n]*(?![+-](\d+(\.\d*)?|\d*[.,]\d+)([eE][+-]?\d+)?\Z)[=+@-].)", re.S | re.A)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,8 @@ class Side:
     def _frame(self, part: str) -> Any:
         import pandas
 
-        names, *rows = csv.reader(io.StringIO(self._files[part], newline=""))
+        lines = csv.reader(io.StringIO(self._files[part], newline=""))
+        names, *rows = ([GUARD.sub("", cell) for cell in line] for line in lines)
         is_text = [values is not None for values in self._saved["nominal_values"]]
         is_text.append(self._saved["task"] != "regression")
         frame = pandas.DataFrame(rows, columns=names, dtype=object)

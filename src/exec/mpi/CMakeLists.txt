@@ -1,5 +1,14 @@
 # A module of its own, so that instar starts, and builds, without MPI.
-find_package(MPI QUIET COMPONENTS C)
+# Debian's openmpi-bin has the compiler wrapper without the headers, and FindMPI stops the whole build on that.
+find_program(MPI_C_COMPILER mpicc HINTS ${MPI_HOME} ENV MPI_HOME PATH_SUFFIXES bin)
+set(wrapper_fails FALSE)
+if(MPI_C_COMPILER)
+  execute_process(COMMAND ${MPI_C_COMPILER} -E -include mpi.h -x c /dev/null
+                  RESULT_VARIABLE wrapper_fails OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(NOT wrapper_fails)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
 if(NOT MPI_C_FOUND)
   message(STATUS "MPI was not found, so Instar will run on one machine at a time.")
   return()

@@ -1,3 +1,4 @@
+#include "tabular/counterexamples/formulas.h"
 #include "tabular/counterexamples/saved_pair.h"
 
 /* NULL unless all are texts. The table keeps the list, and the texts stay the JSON's. */
@@ -51,12 +52,19 @@ static gboolean read_side(const char *folder, const char *path, const json_t *js
     g_autoptr(data_table) schema = read_schema(side);
     if (!schema)
         return DAMAGED(error, path, "its classes or columns are missing");
+    const gboolean is_guarded = json_is_true(json_object_get(json, FORMULAS_GUARDED));
+    if (is_guarded)
+        formulas_guard(schema);
     g_autofree char *train_path = g_strdup_printf("%s/%s_train.csv", folder, prefix);
     g_autofree char *test_path = g_strdup_printf("%s/%s_test.csv", folder, prefix);
     g_autoptr(data_table) train = table_read_exact(train_path, schema, error);
     g_autoptr(data_table) test = train ? table_read_exact(test_path, train, error) : NULL;
     if (!test)
         return FALSE;
+    if (is_guarded) {
+        formulas_unguard(train);
+        formulas_unguard(test);
+    }
     if (!train->n_rows || !test->n_rows)
         return DAMAGED(error, train->n_rows ? test_path : train_path, "it has no rows");
     for (size_t row = 0; row < train->n_rows; row++)

@@ -1,4 +1,5 @@
 #include "tabular/cases/pair.h"
+#include "tabular/counterexamples/formulas.h"
 #include "tabular/counterexamples/saved_pair.h"
 #include "tabular/counterexamples/view.h"
 #include "tabular/relations/own/own_relation.h"
@@ -62,12 +63,19 @@ static json_t *expectations_to_json(const test_case *failure)
     return rows;
 }
 
+static gboolean write_table(const char *path, const data_table *table, gboolean with_label, GError **error)
+{
+    g_autoptr(data_table) guarded = table_copy(table);
+    formulas_guard(guarded);
+    return table_write_csv(path, guarded, with_label, error);
+}
+
 static gboolean write_side(const char *folder, const char *prefix, const problem *side, GError **error)
 {
     g_autofree char *train = g_strdup_printf("%s/%s_train.csv", folder, prefix);
     g_autofree char *test = g_strdup_printf("%s/%s_test.csv", folder, prefix);
-    return table_write_csv(train, side->train, *side->train->classes[0] != 0, error) &&
-           table_write_csv(test, side->test, FALSE, error);
+    return write_table(train, side->train, *side->train->classes[0] != 0, error) &&
+           write_table(test, side->test, FALSE, error);
 }
 
 /* A replay cannot look the user's own relations up by name, and needs only the side that each changed. */
@@ -98,6 +106,7 @@ gboolean save_pair(const test_case *failure, const char *folder, json_t *descrip
                                "followup", side_to_json(followup, &failure->runs[FOLLOWUP]), "expected",
                                expectations_to_json(failure)));
     add_own_steps(failure, description);
+    json_object_set_new(description, FORMULAS_GUARDED, json_true());
     const pair_options *options = options_of(failure);
     json_object_update_new(
         description, json_pack("{ss,sb,s{sb,sb,sb,si,si,si}}", "task", task_name(source->task),

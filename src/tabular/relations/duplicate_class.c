@@ -22,5 +22,6 @@ const tabular_relation relation_duplicate_class = {
     .min_classes = 2,
     .narrows = TRUE,
     .theme = THEME_CLASSES,
+    .may_double_rows = TRUE,
     .apply = apply,
 };

@@ -17,5 +17,6 @@ const tabular_relation relation_duplicate_rows = {
     .base.method = &label_pairs,
     .tasks = FOR_ALL_TASKS,
     .theme = THEME_CLASSES,
+    .may_double_rows = TRUE,
     .apply = apply,
 };

@@ -25,5 +25,6 @@ const tabular_relation relation_duplicate_to_new_classes = {
     .min_classes = 2,
     .narrows = TRUE,
     .theme = THEME_CLASSES,
+    .may_double_rows = TRUE,
     .apply = apply,
 };

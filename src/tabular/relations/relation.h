@@ -42,6 +42,7 @@ typedef struct {
     gboolean suits_trained;  /* or can do without one. */
     gboolean keeps_scores;   /* A learner that keeps its labels under it keeps their scores too. */
     gboolean adds_column;
+    gboolean may_double_rows;
     gboolean narrows;         /* Only some of the test rows stay checked. */
     gboolean dictates_labels; /* What it expects does not follow from the source's answers. */
     gboolean may_refuse;      /* A follow-up that crashes skips its case. */

@@ -1,9 +1,13 @@
 /* {builtin: id3}. Each distinct number is a value of its own, and so is "missing". */
 #include <math.h>
+#include <pthread.h>
 
+#include "base/interrupt.h"
 #include "config/params.h"
 #include "tabular/subjects/id3.h"
 #include "tabular/subjects/learner.h"
+
+enum { MOST_QUICK_CELLS = 500000, NAP_MICROSECONDS = 50000 };
 
 static const char *builtin_name(size_t index)
 {
@@ -59,32 +63,84 @@ static size_t encode_values(const learner_task *task, size_t column, int *codes)
     return missing;
 }
 
+/* id3.c knows nothing of Ctrl-C. So a long training gets a thread and arrays of its own, and can be left behind.
+ */
+typedef struct {
+    id3_problem problem;
+    id3_answer *replies;
+    int is_grown;
+    GAsyncQueue *done;
+} training;
+
+static void training_clear(void *data)
+{
+    training *job = data;
+    g_free((void *)job->problem.cells);
+    g_free((void *)job->problem.labels);
+    g_free(job->replies);
+    g_async_queue_unref(job->done);
+}
+
+static void training_unref(training *job)
+{
+    g_atomic_rc_box_release_full(job, training_clear);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(training, training_unref)
+
+/* Takes a reference. */
+static void *grow_tree(void *data)
+{
+    g_autoptr(training) job = data;
+    job->is_grown = id3_classify(&job->problem, job->replies);
+    g_async_queue_push(job->done, job);
+    return NULL;
+}
+
+static gboolean await_tree(training *job, GError **error)
+{
+    g_atomic_rc_box_acquire(job);
+    pthread_t thread;
+    if ((size_t)job->problem.n_train * job->problem.n_columns > MOST_QUICK_CELLS &&
+        pthread_create(&thread, NULL, grow_tree, job) == 0)
+        pthread_detach(thread);
+    else
+        grow_tree(job);
+    while (!g_async_queue_timeout_pop(job->done, NAP_MICROSECONDS))
+        if (!interrupt_check(error))
+            return FALSE;
+    return TRUE;
+}
+
 static gboolean run_builtin(G_GNUC_UNUSED learner *running, G_GNUC_UNUSED unsigned thread,
                             const learner_task *task, prediction *out, GError **error)
 {
     const data_table *train = task->train;
     const size_t n_test = task->test->n_rows;
-    g_autofree int *cells = g_try_new(int, (train->n_rows + n_test) * train->n_columns + 1);
-    g_autofree id3_answer *replies = g_new(id3_answer, n_test);
+    int *cells = g_try_new(int, (train->n_rows + n_test) * train->n_columns + 1);
     size_t largest = 0;
-    for (size_t column = 0; cells && column < train->n_columns; column++) {
+    for (size_t column = 0; cells && column < train->n_columns && !interrupt_signal(); column++) {
         const size_t code =
             (train->columns[column].nominal ? encode_values : encode_numbers)(task, column, cells + column);
         largest = MAX(largest, code);
     }
-    const id3_problem problem = {
-        .n_train = (int)train->n_rows,
-        .n_test = (int)n_test,
-        .n_columns = (int)train->n_columns,
-        .n_values = (int)largest + 1,
-        .n_classes = (int)train->n_classes,
-        .cells = cells,
-        .labels = (const int *)train->labels,
+    g_autoptr(training) job = g_atomic_rc_box_new(training);
+    *job = (training){
+        .problem = { .n_train = (int)train->n_rows,
+                     .n_test = (int)n_test,
+                     .n_columns = (int)train->n_columns,
+                     .n_values = (int)largest + 1,
+                     .n_classes = (int)train->n_classes,
+                     .cells = cells,
+                     .labels = g_memdup2(train->labels, train->n_rows * sizeof *train->labels) },
+        .replies = g_new(id3_answer, n_test),
+        .done = g_async_queue_new(),
     };
-    if (!cells || !id3_classify(&problem, replies))
+    if (!interrupt_check(error) || (cells && !await_tree(job, error)))
+        return FALSE;
+    if (!job->is_grown)
         return FAIL(error, ERROR_SYSTEM, "not enough memory for ID3 on this table");
     for (size_t row = 0; row < n_test; row++)
-        out[row] = (prediction){ .label = (uint32_t)replies[row].label, .tie = (uint32_t)replies[row].tie };
+        out[row] = (prediction){ .label = (uint32_t)job->replies[row].label, .tie = (uint32_t)job->replies[row].tie };
     return TRUE;
 }
 

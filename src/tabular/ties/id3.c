@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "base/stable_math.h"
 #include "tabular/ties/screen.h"
 
@@ -178,7 +179,7 @@ static void visit(walk *w, const uint32_t *rows, size_t n_rows)
         any_open |= !(w->ties[rows[i] - w->train->n_rows] & TIE_SCREENED);
     if (!any_open)
         return;
-    if (pure || w->work_left < 0) {
+    if (pure || w->work_left < 0 || interrupt_signal()) {
         settle(w, rows + n_trained, n_rows - n_trained,
                pure && n_trained ? w->train->labels[rows[0]] : TABLE_NO_LABEL);
         return;
@@ -222,7 +223,7 @@ void screen_id3(G_GNUC_UNUSED const tie_screen *self, const problem *state, uint
                .n_log_n = n_log_n,
                .work_left = (int64_t)(LEAST_WORK + WORK_PER_CELL * n_rows * train->n_columns) };
     size_t n_codes = 0;
-    for (size_t column = 0; column < train->n_columns; column++) {
+    for (size_t column = 0; column < train->n_columns && !interrupt_signal(); column++) {
         const size_t bound = encode_column(&w, column);
         n_codes = MAX(n_codes, bound);
     }

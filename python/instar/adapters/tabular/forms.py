@@ -15,6 +15,7 @@ from instar.adapters.tabular.task import Column, Rows, Task
 np: Any = importlib.import_module("numpy") if importlib.util.find_spec("numpy") else None
 HAS_PANDAS = importlib.util.find_spec("pandas") is not None
 MOST_CELLS = 1 << 29
+MOST_CELLS_OF_IDS = 1 << 25  # With a value for nearly each row, the cells grow as the square of the rows.
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,17 @@ def text_rows(rows: Rows, columns: list[Column], missing: Any) -> list[list[Any]
     ]
 
 
+def too_many_values(column: Column) -> MemoryError:
+    return MemoryError(f"column '{column.name}' has too many values to encode; list it under `ignore`")
+
+
+def check_encodable(table: Task, form: Form) -> None:
+    for column in table.columns if form.nominal == "one-hot" else []:
+        n_rows, n_values = table.train.count, len(column.values)
+        if 2 * n_values > n_rows and n_rows * n_values > MOST_CELLS_OF_IDS:
+            raise too_many_values(column)
+
+
 def one_hot(rows: Rows, columns: list[Column]) -> Any:
     """Every declared value has its column, even if no row of this run has it. A missing one is all zeros."""
     cells = matrix(rows, columns)
@@ -78,13 +90,14 @@ def one_hot(rows: Rows, columns: list[Column]) -> Any:
         return cells
     widths = [len(column.values) if column.nominal else 1 for column in columns]
     if rows.count * sum(widths) > MOST_CELLS:
-        widest = columns[widths.index(max(widths))]
-        raise MemoryError(f"column '{widest.name}' has too many values to encode; list it under `ignore`")
-    of_column = np.repeat(np.arange(len(columns)), widths)
-    value = np.arange(sum(widths)) - np.repeat(np.cumsum([0, *widths[:-1]]), widths)
-    nominal = np.array([column.nominal for column in columns])[of_column]
-    spread = cells.take(of_column, axis=1)
-    return np.where(nominal, spread == value, spread)
+        raise too_many_values(columns[widths.index(max(widths))])
+    encoded = np.zeros((rows.count, sum(widths)))
+    nominal = np.array([column.nominal for column in columns])
+    starts = np.cumsum([0, *widths[:-1]])
+    encoded[:, starts[~nominal]] = cells[:, ~nominal]
+    row, column = np.nonzero(nominal & ~np.isnan(cells))
+    encoded[row, starts[column] + cells[row, column].astype(int)] = 1
+    return encoded
 
 
 def one_hot_names(columns: list[Column]) -> list[str]:

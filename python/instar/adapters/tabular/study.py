@@ -63,6 +63,7 @@ def attempt(subject: Subject, table: Task, form: forms.Form) -> Exception | None
     run = first_run(subject, table, form)
     subject.kept = None
     try:
+        forms.check_encodable(table, form)
         run.reply(run.ask(run.fitted()))
     except Exception as error:
         if type(error).__name__ == "InvalidParameterError":
