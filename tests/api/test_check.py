@@ -86,6 +86,12 @@ def test_a_failure_shows_itself_and_gives_its_counterexample_as_frames():
     assert train.dtypes.to_dict().items() <= frame.assign(kind=y).dtypes.to_dict().items()
 
 
+def test_a_counterexamples_frames_have_texts_that_look_like_formulas_as_they_are():
+    frame, labels = pd.DataFrame(X, columns=["=a", "'-b", "-1"]), np.array(["=p", "'+q", "-2e3"])[y]
+    train = check(CentresEachBatch, frame, pd.Series(labels, name="@"), only="batch").outcomes[0].counterexample.source.train
+    assert list(train)[-1] == "@" and set(train) <= {*frame, "@"} and set(train["@"]) <= set(labels)
+
+
 def test_with_an_output_folder_the_counterexample_replays(instar_release):
     result = check(CentresEachBatch, only="batch", output="kept")
     command = result.text.partition("Run it again: instar ")[2].splitlines()[0]

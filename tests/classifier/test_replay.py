@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
 import shlex
 import shutil
+from dataclasses import replace
 
 import pytest
 from support.classifiers import SUBJECTS, config, own, saved_rows
@@ -61,6 +63,45 @@ def test_any_text_survives_saving(instar, tmp_path):
     instar(*hint, code=1)
 
 
+def test_a_formula_is_saved_as_text_and_replayed_as_it_was(instar, tmp_path):
+    texts = {"none": "=SUM(1)", "soft": "'=SUM(1)", "hard": "-1", "young": "@a", "age": "+age", "no": "-n"}
+    with (ROOT / "data/lenses.csv").open() as source, (tmp_path / "odd.csv").open("w", newline="") as odd:
+        csv.writer(odd).writerows([texts.get(cell, cell) for cell in row] for row in csv.reader(source))
+    result = instar.config("metamorphic", {**REMOVE_CLASS, "dataset": "odd.csv"}, code=1)
+    folder = tmp_path / result.outcomes[0]["evidence"]["counterexample"]
+    labels = {row[-1] for row in saved_rows(result, result.outcomes[0], "source_train")}
+    assert labels == {"'=SUM(1)", "''=SUM(1)", "-1"}
+    cells = {cell for path in folder.glob("*.csv") for row in csv.reader(path.read_text().splitlines()) for cell in row}
+    assert {cell for cell in cells if cell.startswith(tuple("=+-@"))} == {"-1"}
+    shown = instar("replay", folder, code=1).out
+    assert "''=SUM" not in shown and " =SUM(1)" in shown
+
+    for path in folder.glob("*.csv"):  # As earlier versions wrote them.
+        path.write_text(re.sub(r"(^|,)'", r"\1", path.read_text(), flags=re.M))
+    case = json.loads((folder / "case.json").read_text())
+    del case["formulas_guarded"]
+    (folder / "case.json").write_text(json.dumps(case))
+    assert instar("replay", folder, code=1).out == shown
+
+
+def test_replay_follows_a_checkout_that_was_copied_or_moved(instar, tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    (first / "ml").mkdir(parents=True)
+    answer = 'sed "1d; s/.*/$(sed "1d; s/.*,//" $1 | {} tail -n 1)/" $2 > $3'
+    (first / "ml/model.sh").write_text(answer.format(""))
+    subject = {"command": ["sh", "model.sh", "{train}", "{test}", "{out}"]}
+    (first / "ml/a.yaml").write_text(json.dumps(config(subject, {"relation": "shuffle_rows", "cases": 5})))
+    result = replace(instar, folder=first)("metamorphic", "ml/a.yaml", "--skip", "learns", code=1)
+    folder = result.outcomes[0]["evidence"]["counterexample"]
+    shutil.copytree(first, second)
+    (second / "ml/model.sh").write_text(answer.format("sort |"))
+    instar("replay", first / folder, code=1)
+    instar("replay", second / folder, code=0)
+    alone = shutil.move(first / folder, tmp_path / "downloaded")
+    shutil.rmtree(first)
+    assert "ran in the working folder" in replace(instar, folder=second / "ml")("replay", alone, code=0).out
+
+
 def test_a_commands_arguments_come_back_as_typed(instar):
     script = """'[ $0 = 007 ] && tail -n +2 $2 | sed "s/.*/$(tail -n 1 $1 | sed s/.*,//)/" > $3'"""
     text = f"""
@@ -98,6 +139,7 @@ def test_a_damaged_counterexample_is_refused(instar):
         {"expected": [{"source_row": 1, "label_for_source_label": {"none": "zebra"}}]},
         {"source": {}},
         {"followup": {**whole["followup"], "weights": [1]}},
+        {"followup": {**whole["followup"], "weights": [0.1] * len(whole["followup"]["train_ids"])}},
         {"followup": {**whole["followup"], "nominal_values": [None]}},
     ]
     for text in ["{", *(json.dumps({**whole, **damage}) for damage in damages)]:

@@ -69,9 +69,9 @@ def test_rounds_scored_beside_the_next_rounds_training_match_shorter_runs(instar
 def test_more_clients_than_one_window_holds_give_the_same_bits(instar_release):
     config = {**SMALL, "dataset_partitions": 100, "num_clients": 70, "num_rounds": 1}
     one, two = (
-        instar_release.config("run", config, "-j", jobs).report["runs"][0]["final"] for jobs in (1, 2)
+        instar_release.config("run", config, "-j", jobs, code=0).report["runs"][0]["final"] for jobs in (1, 2)
     )
-    assert one == two
+    assert one["model_sha256"] and one == two
 
 
 def test_shorter_run_is_read_off_a_longer_one(instar):

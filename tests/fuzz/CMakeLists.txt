@@ -2,7 +2,7 @@
 # NAME.c becomes the libFuzzer program fuzz/NAME, linked to the given libraries.
 function(fuzz_target name)
   add_executable(fuzz_${name} ${name}.c)
-  target_link_libraries(fuzz_${name} PRIVATE fuzz_input ${ARGN})
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_input fuzz_outside ${ARGN})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   set_target_properties(fuzz_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
@@ -13,6 +13,13 @@ add_custom_target(fuzzers)
 add_library(fuzz_input STATIC input.c)
 target_link_libraries(fuzz_input PUBLIC instar_data)
 
+add_library(fuzz_outside OBJECT outside.c)
+target_link_libraries(fuzz_outside PUBLIC instar_exec)
+foreach(name process_worker_start process_worker_ask process_worker_fail process_worker_stop process_run
+        scratch_unpack download)
+  target_link_options(fuzz_outside INTERFACE LINKER:--wrap=${name})
+endforeach()
+
 fuzz_target(config instar_config)
 fuzz_target(table)
 fuzz_target(idx)
@@ -20,8 +27,16 @@ fuzz_target(npy)
 fuzz_target(cifar)
 fuzz_target(journal instar_exec)
 fuzz_target(counterexample instar_tabular)
-fuzz_target(reply instar_tabular)
-# Not the whole federated layer, whose kernels take long to build.
-target_sources(fuzz_reply PRIVATE ${PROJECT_SOURCE_DIR}/src/federated/subjects/command_result.c
-                                  ${PROJECT_SOURCE_DIR}/src/federated/subjects/command_arrays.c
-                                  ${PROJECT_SOURCE_DIR}/src/federated/result.c)
+fuzz_target(reply instar_library)
+fuzz_target(saved_runs instar_library)
+fuzz_target(worker instar_library)
+target_compile_definitions(fuzz_worker PRIVATE WORKERS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/workers")
+
+if(INSTAR_SANITIZE MATCHES fuzzer)
+  # The kernels parse nothing, and take long to build and to run with sanitizers.
+  target_compile_options(instar_nn PRIVATE -fno-sanitize=all)
+  # These layers walk an empty array from NULL to NULL + 0, which only Clang reports.
+  foreach(layer engine tabular federated aggregation)
+    target_compile_options(instar_${layer} PRIVATE -fno-sanitize=pointer-overflow)
+  endforeach()
+endif()

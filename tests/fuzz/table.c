@@ -32,6 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         { .separator = ";", .decimal = ",", .missing = second },
         { .separator = "space", .encoding = "windows-1252" },
         { .encoding = "UTF-16" },
+        { .thousands = "," },
+        { .thousands = "space" },
     };
     if (size == 0)
         return 0;

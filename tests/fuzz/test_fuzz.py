@@ -1,18 +1,23 @@
 """Runs each libFuzzer target from well-formed seeds: a fixed number of inputs, or for $FUZZ_SECONDS."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import os
 import struct
 import subprocess
+import sys
 
 import numpy as np
 import pytest
 from support.programs import FUZZ, ROOT, environment
 
 CUT = b"@@@@"  # Between the files of one input.
-RUNS = 3000
+RUNS = {"worker": 400}
+USUAL_RUNS = 3000
+UNTIDY = 'a,b,class\n"1,234.5",2" pipe,u\n"1\u00a0234",NA,v\n\nSource: me, 2020\n\x1a'
 
 
 def npy(array):
@@ -43,6 +48,10 @@ def table_seeds(instar):
     ]
     yield from (bytes([options]) + text.encode() for text in tables for options in (0, 2, 5))
     yield b"\7" + tables[0].encode("utf-16")
+    yield from (bytes([options]) + UNTIDY.encode() for options in (0, 8, 9))
+    yield b"\0@relation r\n@attribute a real\n@attribute y {'\\351','?'}\n@data\n-Infinity,'?'\n"
+    yield from (b"\0" + pack(tables[0].replace("@", "").encode()) for pack in (bz2.compress, lzma.compress))
+    yield b"\0" + gzip.compress(tables[4].encode(), mtime=0)
 
 
 def idx_seeds(instar):
@@ -98,7 +107,67 @@ def reply_seeds(instar):
         yield b'{"final": {}, "weights": "w.npy"}' + CUT + file.getvalue()
 
 
-TARGETS = sorted(path.stem for path in ROOT.glob("tests/fuzz/*.c") if path.stem != "input")
+def saved_runs_seeds(instar):
+    for name, array in {"x": np.arange(64, dtype="u1").reshape(4, 4, 4) * 3, "y": np.arange(4) % 2}.items():
+        np.save(instar.folder / name, array)
+    moves_the_model = {"relation": "neutral_setting", "parameter": "client_lr", "values": [0.1, 0.2]}
+    federated = {
+        "dataset": {"x": "x.npy", "y": "y.npy", "test_x": "x.npy", "test_y": "y.npy"},
+        "model_name": "MLP",
+        "dataset_partitions": 2,
+        "num_clients": 2,
+        "num_rounds": 1,
+        "defenses": [{"name": "norm_clip"}],
+        "testing": {"metamorphic": [moves_the_model]},
+    }
+    aggregator = {"aggregator": f"{ROOT}/examples/aggregator/averages.py:plain_mean", "kind": "mean"}
+    for config in (federated, aggregator):
+        outcomes = instar.config("metamorphic", config, code=1).outcomes
+        folder = instar.folder / next(filter(None, (each["evidence"].get("counterexample") for each in outcomes)))
+        case = {**json.loads((folder / "case.json").read_text()), "subject_folder": "."}
+        paths = [folder / f"{name}.npy" for name in ("y", "test_y", "x", "test_x")]
+        arrays = [path.read_bytes() for path in paths if path.exists()]
+        yield CUT.join([json.dumps(case, separators=",:").encode(), *arrays])
+
+
+def framed_parts(data):
+    while len(data) >= 8:
+        end = 8 + int.from_bytes(data[:8], "little")
+        yield data[8:end]
+        data = data[end:]
+
+
+def recorded_replies(instar, config):
+    recorder, log = instar.folder / "recorder", instar.folder / f"{config.stem}.replies"
+    recorder.write_text(
+        f'#!/bin/bash\n[[ $1 == */worker/main.py ]] && exec 4> >(tee -a "{log}" >&4)\nexec "{sys.executable}" "$@"\n'
+    )
+    recorder.chmod(0o755)
+    instar("metamorphic", config, "-j1", INSTAR_PYTHON=recorder)
+    return [list(framed_parts(reply)) for reply in framed_parts(log.read_bytes())]
+
+
+def framework_replies():
+    """Written out, since a real worker's would hold a megabyte of weights."""
+
+    def call(name, *numbers, weights=b""):
+        return [f"call\0{name}\0".encode(), struct.pack(f"{len(numbers)}I", *numbers), weights]
+
+    uploads = [call("upload", client, weights=b"echo") for client in (0, 1)]
+    start = [call("epoch", 0, 0), call("global_weights")]
+    end = [call("all_uploads"), call("global_weights"), call("end_round", weights=b"echo"), [b"result\0\0"]]
+    return [*start, *uploads, *end]
+
+
+def worker_seeds(instar):
+    for index, config in enumerate(sorted(ROOT.glob("tests/fuzz/workers/*.yaml"))):
+        replies = framework_replies() if config.stem == "framework" else recorded_replies(instar, config)
+        for count in (3, 40):
+            yield bytes([index]) + CUT.join(map(b"####".join, replies[:count]))
+    yield b"\0" + struct.pack("<Q", 8) + b"result\0\0" + struct.pack("<Q", 1) + b"x"
+
+
+TARGETS = sorted(path.stem for path in ROOT.glob("tests/fuzz/*.c") if path.stem not in ("input", "outside"))
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -107,7 +176,7 @@ def test_no_input_breaks_the_reader(target, instar_release, tmp_path):
     for index, seed in enumerate(globals()[f"{target}_seeds"](instar_release)):
         (tmp_path / "corpus" / str(index)).write_bytes(seed)
     seconds = os.environ.get("FUZZ_SECONDS")
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={RUNS}"]
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={RUNS.get(target, USUAL_RUNS)}"]
     done = subprocess.run(
         [FUZZ / "fuzz" / target, *length, "-timeout=60", "-rss_limit_mb=6000", "corpus"],
         cwd=tmp_path,

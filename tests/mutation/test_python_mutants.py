@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -100,3 +101,18 @@ def test_files_keep_their_encoding_and_line_ends(instar, header, encoding, line_
 def test_a_syntax_error_is_located(instar):
     (instar.folder / "a.py").write_text("x = 1\ny = = 2\n")
     assert "a.py:2:5: invalid syntax" in instar.config("mutate", "mutation: {sources: [a.py]}", code=2).err
+
+
+def test_strykers_columns_count_utf16_units(instar):
+    (instar.folder / "a.py").write_text("x = len('é😀') + 1\n")
+    answer = ["sh", "-c", 'sed "1d; s/.*/none/" $1 > $2', "{train}", "{test}", "{out}"]
+    config = {
+        "dataset": "lenses",
+        "splits": 1,
+        "subject": {"command": answer},
+        "testing": {"metamorphic": [{"relation": "shuffle_rows", "cases": 1}], "skip": ["learns"]},
+        "mutation": {"sources": ["a.py"], "operators": ["AOR"]},
+    }
+    assert instar.config("mutate", config, "-j1").report["mutants"][0]["column"] == 15
+    (path,) = instar.folder.glob("reports/*.stryker.json")
+    assert json.loads(path.read_text())["files"]["a.py"]["mutants"][0]["location"]["start"]["column"] == 16

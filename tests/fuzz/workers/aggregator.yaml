@@ -1,0 +1,2 @@
+aggregator: "subjects.py:mean"
+kind: mean

@@ -1,0 +1,1 @@
+runs: [{framework: flwr, app: ../../frameworks/apps/planted}]

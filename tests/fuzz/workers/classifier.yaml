@@ -1,0 +1,3 @@
+dataset: lenses
+splits: 1
+subject: {python: "subjects.py:Nearest"}

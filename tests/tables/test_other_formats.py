@@ -1,0 +1,145 @@
+"""Compressed tables, Parquet, Excel and JSON Lines give what the same rows give as CSV."""
+
+import bz2
+import csv
+import datetime
+import gzip
+import importlib
+import importlib.util
+import io
+import json
+import lzma
+import zipfile
+
+import pytest
+from support.programs import ROOT, need_peer
+from support.tables import inspect, notes, read, refusal, save
+
+NAMES = ["size", "town", "day", "kind"]
+ROWS = [
+    [8.771, "Zürich", datetime.date(2024, 2, 1), "p"],
+    [None, 'a,"b"\nc', datetime.date(2024, 2, 2), "q"],
+    [-3e-07, None, datetime.date(2024, 2, 1), "p"],
+]
+ARFF = b"@relation r\n@attribute x numeric\n@attribute y {p,q}\n@data\n1,p\n2,q\n"
+
+
+def peer(module):
+    need_peer(importlib.util.find_spec(module.partition(".")[0]), module)
+    return importlib.import_module(module)
+
+
+def as_csv():
+    text = io.StringIO()
+    csv.writer(text).writerows([NAMES, *ROWS])
+    return text.getvalue().encode()
+
+
+def as_json_lines():
+    objects = ({name: cell for name, cell in zip(NAMES, row) if cell is not None} for row in ROWS)
+    return "".join(json.dumps(each, default=str) + "\r\n" for each in objects).encode("utf-8-sig")
+
+
+def parquet(table):
+    file = io.BytesIO()
+    peer("pyarrow.parquet").write_table(table, file)
+    return file.getvalue()
+
+
+def workbook(**sheets):
+    book, file = peer("openpyxl").Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def content(summary):
+    return [summary[key] for key in ("rows", "label", "class_counts", "columns")]
+
+
+FORMS = {
+    "gzip": (lambda: gzip.compress(as_csv()), "csv"),
+    "bzip2": (lambda: bz2.compress(as_csv()), "csv"),
+    "xz": (lambda: lzma.compress(as_csv()), "csv"),
+    "jsonl": (as_json_lines, "jsonl"),
+    "jsonl gzip": (lambda: gzip.compress(as_json_lines()), "jsonl"),
+    "parquet": (lambda: parquet(peer("pyarrow").table(list(map(list, zip(*ROWS))), NAMES)), "parquet"),
+    "xlsx": (lambda: workbook(data=[["Harvest"], [], NAMES, *ROWS, [], ["Source: us"]]), "xlsx"),
+}
+
+
+@pytest.mark.parametrize(("make", "name"), FORMS.values(), ids=FORMS)
+def test_each_format_gives_the_csvs_table(instar, make, name):
+    """Marks of thousands are for texts. Here they would turn 8.771 into 8771."""
+    summary = read(instar, make(), *([] if name == "csv" else ["--thousands", "."]))
+    assert summary["format"] == name
+    assert content(summary) == content(read(instar, as_csv()))
+    assert summary["columns"][0] == {"name": "size", "type": "numeric", "missing": 1, "min": -3e-07, "max": 8.771}
+
+
+def test_compressed_arff(instar):
+    assert inspect(instar, save(instar, gzip.compress(ARFF), "a.arff.gz"))["format"] == "arff"
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_damage_in_compressed_data_is_not_read_as_rows(instar, pack):
+    packed = pack((ROOT / "data/iris.csv").read_bytes())
+    for damaged in (packed[:-30], packed[:300] + bytes([packed[300] ^ 1]) + packed[301:]):
+        assert "cut short" in refusal(instar, damaged)
+
+
+def test_parquet_keeps_its_types_and_pandas_index_is_no_label(instar):
+    pandas = peer("pandas")
+    frame = pandas.DataFrame({"zip": ["007", "NA", "7"], "x": [0.1, 2, 3], "y": [1, 0, 1]}, index=[9, 4, 6])
+    summary = read(instar, parquet(peer("pyarrow").Table.from_pandas(frame.astype({"x": "float32"}))))
+    assert (summary["label"], summary["class_counts"]) == ("y", {"1": 2, "0": 1})
+    assert summary["columns"] == [
+        {"name": "zip", "type": "nominal", "missing": 0, "values": ["007", "NA", "7"]},
+        {"name": "x", "type": "numeric", "missing": 0, "min": 0.1, "max": 3},
+    ]
+
+
+def test_a_workbook_says_which_sheet_is_read_and_refuses_a_formula_without_a_result(instar):
+    rows = [["x", "y"], [1, "p"], [2, "q"]]
+    assert "'first' is read" in notes(read(instar, workbook(first=rows, second=rows[:2])))
+    assert "the formula in A4 has no result" in refusal(instar, workbook(first=[*rows, ["=A2+A3", "p"]]))
+
+
+def test_a_stray_key_of_json_lines_is_no_label(instar):
+    summary = read(instar, '{"x": 1, "y": "p", "seen": [1]}\n{"x": 2, "y": "q"}\n{"y": "q", "x": 3}\n{"x": 4, "y": "q"}\n')
+    assert (summary["label"], summary["class_counts"]) == ("y", {"p": 1, "q": 3})
+    assert "such as 'seen'" in notes(summary) and "holds lists or objects" in notes(summary)
+
+
+def zipped_csv():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("a.csv", as_csv())
+    return file.getvalue()
+
+
+REFUSALS = {
+    "line 3 is no JSON object": '{"x": 1, "y": 0}\n\n{"x": 2,\n',
+    "the key 'x' is repeated": '{"x": 1, "x": 2, "y": 0}\n',
+    "orient='records', lines=True": '[{"x": 1, "y": 0}]',
+    "is one JSON object": '{"x": {"0": 1}, "y": {"0": 1}}',
+    "table.csv:3:1: 'Infinity' is not a finite": '{"x": 1.5, "y": 0}\n{"x": 2, "y": 0}\n{"x": Infinity, "y": 1}\n',
+    "no Excel workbook": zipped_csv(),
+    "old or encrypted Excel workbook": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0",
+}
+
+
+@pytest.mark.parametrize("cause", REFUSALS)
+def test_refusals(instar, cause):
+    assert cause in refusal(instar, REFUSALS[cause])
+
+
+def test_a_missing_package_is_named(instar, tmp_path):
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nexec "{instar.environment()["INSTAR_PYTHON"]}" -S "$@"\n')
+    python.chmod(0o755)
+    message = instar("inspect", save(instar, b"PAR1\x15\0"), code=2, INSTAR_PYTHON=python).err
+    assert message.startswith("table.csv: ") and "-m pip install pyarrow" in message
