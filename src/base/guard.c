@@ -65,7 +65,8 @@ static G_GNUC_NORETURN void keep_watch(int notices)
     GHashTable *groups = g_hash_table_new(NULL, NULL);
     GHashTable *folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     notice told;
-    for (ssize_t count; (count = recv(notices, &told, sizeof told, 0)) != 0 && (count > 0 || errno == EINTR);) {
+    for (ssize_t count;
+         (count = recv(notices, &told, sizeof told, 0)) != 0 && (count > 0 || errno == EINTR);) {
         if (count < 0)
             continue;
         void *key = told.group ? GINT_TO_POINTER(told.group) : told.path;

@@ -1,5 +1,5 @@
-/* A small process that outlives ours only to clean up: after kill -9 it ends the children's groups and removes
- * the scratch folders. Until guard_start, the other functions do nothing. */
+/* A small process that outlives ours only to clean up: after kill -9 it ends the children's groups and
+ * removes the scratch folders. Until guard_start, the other functions do nothing. */
 #pragma once
 
 #include <sys/types.h>

@@ -33,7 +33,8 @@ json_t *json_from_bytes(const char *text)
 {
     g_autoptr(GString) valid = g_string_new(NULL);
     for (const char *bad; !g_utf8_validate(text, -1, &bad); text = bad + 1)
-        g_string_append_unichar(g_string_append_len(valid, text, bad - text), FIRST_BYTE_LETTER + (guchar)*bad);
+        g_string_append_unichar(g_string_append_len(valid, text, bad - text),
+                                FIRST_BYTE_LETTER + (guchar)*bad);
     return json_string(g_string_append(valid, text)->str);
 }
 

@@ -62,8 +62,8 @@ static int report_unfit_subject(const experiment *test, const cli_options *optio
     return cli_report(found, options);
 }
 
-static int report(const experiment *test, const kill_matrix *matrix, guint n_unfinished, double seconds, const config *file,
-                  const cli_options *options)
+static int report(const experiment *test, const kill_matrix *matrix, guint n_unfinished, double seconds,
+                  const config *file, const cli_options *options)
 {
     g_autoptr(findings) found = mutation_findings(matrix, test->checked->name, test->settings->min_score);
     ((outcome *)found->outcomes->pdata[0])->seconds = seconds;

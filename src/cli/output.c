@@ -57,7 +57,8 @@ int cli_report(const findings *found, const cli_options *options)
         return code == EXIT_FAILED ? EXIT_FAILED : EXIT_NOTHING_SHOWN;
     }
     session_reported(found);
-    g_autofree char *line = g_strdup_printf("%s%sReport: %s\n", replaced ? replaced : "", replaced ? "\n" : "", path);
+    g_autofree char *line =
+        g_strdup_printf("%s%sReport: %s\n", replaced ? replaced : "", replaced ? "\n" : "", path);
     cli_print(line);
     return code;
 }

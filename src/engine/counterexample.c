@@ -14,7 +14,7 @@ json_t *counterexample_settings(const config_node *map)
         g_auto(GStrv) words =
             map->items[i]->kind == NODE_LIST ? node_to_strings(map->items[i], "", NULL) : NULL;
         if (words)
-            json_object_set_new(json, map->keys[i]->text,json_from_arguments((const char *const *)words));
+            json_object_set_new(json, map->keys[i]->text, json_from_arguments((const char *const *)words));
     }
     return json;
 }
@@ -24,10 +24,11 @@ void counterexample_save(const test_case *failure, const char *folder, outcome *
     g_autofree char *home = g_canonicalize_filename(failure->plan->folder, NULL);
     g_autofree char *saved_in = g_canonicalize_filename(folder, NULL);
     g_autofree char *path = g_build_filename(folder, "case.json", NULL);
-    g_autoptr(json_t) description = json_pack(
-        "{si,so,ss,so,so,so}", "format_version", COUNTEREXAMPLE_FORMAT, "name",
-        json_from_text(failure->plan->name), "relation", result->relation, "subject_folder",
-        json_from_bytes(home), "saved_in", json_from_bytes(saved_in), "error", json_from_text(failure->error ? failure->error->message : NULL));
+    g_autoptr(json_t) description =
+        json_pack("{si,so,ss,so,so,so}", "format_version", COUNTEREXAMPLE_FORMAT, "name",
+                  json_from_text(failure->plan->name), "relation", result->relation, "subject_folder",
+                  json_from_bytes(home), "saved_in", json_from_bytes(saved_in), "error",
+                  json_from_text(failure->error ? failure->error->message : NULL));
     g_autoptr(GError) error = NULL;
     if (!failure->check->method->save(failure, folder, description, &error) ||
         !json_write_file(path, description, &error)) {
@@ -42,8 +43,8 @@ void counterexample_save(const test_case *failure, const char *folder, outcome *
         result->replay = g_strconcat("instar replay ", *folder == '-' ? "./" : "", argument, NULL);
 }
 
-/* Where `home` is now, if it has moved together with the counterexample: the folder that held both has another
- * path, and all below it is as it was. Else NULL. */
+/* Where `home` is now, if it has moved together with the counterexample: the folder that held both has
+ * another path, and all below it is as it was. Else NULL. */
 static char *follow_move(const char *home, const char *saved_in, const char *folder)
 {
     g_autofree char *was = g_strconcat(saved_in, "/", NULL);
@@ -70,8 +71,8 @@ static gboolean find_subject_folder(counterexample *saved, const char *written, 
         return TRUE;
     if (!g_path_is_absolute(home))
         return FAIL(error, ERROR_INPUT,
-                    "%s: the subject's folder '%s' is gone; set subject_folder to where it is now", saved->path,
-                    saved->subject_folder);
+                    "%s: the subject's folder '%s' is gone; set subject_folder to where it is now",
+                    saved->path, saved->subject_folder);
     saved->lost_folder = saved->subject_folder;
     saved->subject_folder = g_get_current_dir();
     return TRUE;

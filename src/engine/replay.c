@@ -32,8 +32,10 @@ static void note_other_folder(const counterexample *saved, const test_subject *s
     if (subject->capabilities & (SUBJECT_BUILT_IN | SUBJECT_IN_HOST))
         return;
     if (saved->lost_folder)
-        findings_note(found, "The subject ran in the working folder, since %s, the subject_folder of case.json, is gone.",
-                      saved->lost_folder);
+        findings_note(
+            found,
+            "The subject ran in the working folder, since %s, the subject_folder of case.json, is gone.",
+            saved->lost_folder);
     else if (!g_str_equal(there, here))
         findings_note(found, "The subject ran in %s, the subject_folder of case.json.", there);
 }

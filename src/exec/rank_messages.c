@@ -42,7 +42,8 @@ gboolean ranks_send(rank_group *group, int to, message_kind kind, uint64_t numbe
             return FALSE;
         GString *piece = g_string_new_len((const char *)&head, done ? 0 : sizeof head);
         if (size)
-            g_string_append_len(piece, (const char *)body + done, (gssize)MIN(size - done, MESSAGE_PIECE_BYTES));
+            g_string_append_len(piece, (const char *)body + done,
+                                (gssize)MIN(size - done, MESSAGE_PIECE_BYTES));
         if (!send_piece(group, to, piece))
             return FALSE;
     }
@@ -52,7 +53,8 @@ gboolean ranks_send(rank_group *group, int to, message_kind kind, uint64_t numbe
 static GBytes *receive_piece(rank_group *group, int *from)
 {
     GBytes *piece = NULL;
-    for (const gint64 since = g_get_monotonic_time(); !interrupt_signal() && !(piece = group->mpi->receive(from));)
+    for (const gint64 since = g_get_monotonic_time();
+         !interrupt_signal() && !(piece = group->mpi->receive(from));)
         nap(since);
     return piece;
 }

@@ -16,7 +16,8 @@ static text_position advance(text_position at, const char *text, size_t from, si
     for (size_t i = from; i < to; i++) {
         const gboolean ends_line = text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
         at.line += ends_line;
-        at.utf16_column = ends_line ? 1 : at.utf16_column + ((text[i] & 0xC0) != 0x80) + ((text[i] & 0xF8) == 0xF0);
+        at.utf16_column =
+            ends_line ? 1 : at.utf16_column + ((text[i] & 0xC0) != 0x80) + ((text[i] & 0xF8) == 0xF0);
         at.column = ends_line ? 1 : at.column + ((text[i] & 0xC0) != 0x80);
     }
     return at;

@@ -46,7 +46,8 @@ static junit_result append_case(GString *out, const report_source *source, const
     const junit_result kind = result_of(result, source->strict);
     g_autofree char *story = tell(source, result);
     g_autofree char *first_line = g_strndup(story, strcspn(story, "\n"));
-    markup(out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%s\">\n", suite_name, name, time_text(result->seconds).text);
+    markup(out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%s\">\n", suite_name, name,
+           time_text(result->seconds).text);
     if (kind == PASSED)
         markup(out, "      <system-out>%s</system-out>\n", story);
     else
@@ -90,7 +91,9 @@ static char *render(const report_source *source)
     }
 
     GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
-    markup(out, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%s\">\n",
+    markup(out,
+           "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" "
+           "time=\"%s\">\n",
            suite_name, count[PASSED] + count[FAILURE] + count[ERROR] + count[SKIPPED], count[FAILURE],
            count[ERROR], count[SKIPPED], time_text(seconds).text);
     g_string_append(out, cases->str);

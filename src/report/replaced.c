@@ -24,15 +24,16 @@ char *report_tell_replaced(const findings *found, const char *folder)
 {
     static const char advice[] = "to keep both, give each run its own --output";
     g_autofree char *path = report_path(found, folder, ".json");
-    g_autoptr(json_t) earlier = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_load_file(path, 0, NULL) : NULL;
+    g_autoptr(json_t) earlier =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_load_file(path, 0, NULL) : NULL;
     const json_t *before = json_object_get(earlier, "setup"), *now = json_object_get(found->extra, "setup");
     if (differ(before, now, "subject") || differ(before, now, "data"))
         return g_strdup_printf("This replaces the report of %s on %s; %s.", text_at(before, "subject"),
                                text_at(before, "data"), advice);
     const size_t n_dropped = count_dropped_outcomes(earlier, found);
     if (n_dropped)
-        return g_strdup_printf("This replaces a report with %zu outcome%s that this run lacks; %s.", n_dropped,
-                               text_plural(n_dropped), advice);
+        return g_strdup_printf("This replaces a report with %zu outcome%s that this run lacks; %s.",
+                               n_dropped, text_plural(n_dropped), advice);
     return differ(before, now, "settings") || differ(before, now, "seed")
                ? g_strdup_printf("This replaces the report of a run with other settings; %s.", advice)
                : NULL;

@@ -292,10 +292,11 @@ static gboolean check_growth(const builder *b, GError **error)
             n_doublings += ((const tabular_relation *)check_step(each, k))->may_double_rows;
         if (n_doublings > FREE_DOUBLINGS &&
             ldexp((double)(train->n_rows * (train->n_columns + 1)), n_doublings) > MAX_DOUBLED_CELLS)
-            return FAIL_AT(node_get(b->settings->file->root, "testing"), error,
-                           "a composite may double the %zu training rows %d times, which passes the limit of %d "
-                           "cells; give it at most %d such steps, or lower depth",
-                           train->n_rows, n_doublings, MAX_DOUBLED_CELLS, FREE_DOUBLINGS);
+            return FAIL_AT(
+                node_get(b->settings->file->root, "testing"), error,
+                "a composite may double the %zu training rows %d times, which passes the limit of %d "
+                "cells; give it at most %d such steps, or lower depth",
+                train->n_rows, n_doublings, MAX_DOUBLED_CELLS, FREE_DOUBLINGS);
     }
     return TRUE;
 }

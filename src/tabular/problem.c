@@ -196,7 +196,7 @@ moments moments_of(const double *values, size_t count, size_t stride)
     double n_present = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
         const double value = values[i * stride], step = value - found.mean;
-        if (isnan(value))
+        if (!isfinite(value))
             continue;
         found.mean += step / ++n_present;
         squares += step * (value - found.mean);

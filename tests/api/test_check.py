@@ -88,7 +88,11 @@ def test_a_failure_shows_itself_and_gives_its_counterexample_as_frames():
 
 def test_a_counterexamples_frames_have_texts_that_look_like_formulas_as_they_are():
     frame, labels = pd.DataFrame(X, columns=["=a", "'-b", "-1"]), np.array(["=p", "'+q", "-2e3"])[y]
-    train = check(CentresEachBatch, frame, pd.Series(labels, name="@"), only="batch").outcomes[0].counterexample.source.train
+    train = (
+        check(CentresEachBatch, frame, pd.Series(labels, name="@"), only="batch")
+        .outcomes[0]
+        .counterexample.source.train
+    )
     assert list(train)[-1] == "@" and set(train) <= {*frame, "@"} and set(train["@"]) <= set(labels)
 
 

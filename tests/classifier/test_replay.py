@@ -71,10 +71,15 @@ def test_a_formula_is_saved_as_text_and_replayed_as_it_was(instar, tmp_path):
     folder = tmp_path / result.outcomes[0]["evidence"]["counterexample"]
     labels = {row[-1] for row in saved_rows(result, result.outcomes[0], "source_train")}
     assert labels == {"'=SUM(1)", "''=SUM(1)", "-1"}
-    cells = {cell for path in folder.glob("*.csv") for row in csv.reader(path.read_text().splitlines()) for cell in row}
+    cells = {
+        cell
+        for path in folder.glob("*.csv")
+        for row in csv.reader(path.read_text().splitlines())
+        for cell in row
+    }
     assert {cell for cell in cells if cell.startswith(tuple("=+-@"))} == {"-1"}
     shown = instar("replay", folder, code=1).out
-    assert "''=SUM" not in shown and " =SUM(1)" in shown
+    assert "  ''=SUM" not in shown and "  =SUM(1)" in shown
 
     for path in folder.glob("*.csv"):  # As earlier versions wrote them.
         path.write_text(re.sub(r"(^|,)'", r"\1", path.read_text(), flags=re.M))

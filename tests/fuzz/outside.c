@@ -50,13 +50,14 @@ STAND_IN(process_run);
 STAND_IN(scratch_unpack);
 STAND_IN(download);
 
-process_worker *__wrap_process_worker_start(G_GNUC_UNUSED const process_options *options, G_GNUC_UNUSED GError **error)
+process_worker *__wrap_process_worker_start(G_GNUC_UNUSED const process_options *options,
+                                            G_GNUC_UNUSED GError **error)
 {
     return (process_worker *)&replies;
 }
 
-gboolean __wrap_process_worker_ask(G_GNUC_UNUSED process_worker *worker, const GString *request, GString *reply,
-                                   G_GNUC_UNUSED double timeout, GError **error)
+gboolean __wrap_process_worker_ask(G_GNUC_UNUSED process_worker *worker, const GString *request,
+                                   GString *reply, G_GNUC_UNUSED double timeout, GError **error)
 {
     if (n_replies_left-- <= 0)
         return FAIL(error, ERROR_TIMEOUT, "the worker has no more to say");

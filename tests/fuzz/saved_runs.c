@@ -1,4 +1,5 @@
-/* A federated or an aggregator's counterexample. It is loaded and planned; to train it could take any time. */
+/* A federated or an aggregator's counterexample. It is loaded and planned; to train it could take any time.
+ */
 #include "input.h"
 #include "library/open_suite.h"
 

@@ -123,7 +123,9 @@ def saved_runs_seeds(instar):
     aggregator = {"aggregator": f"{ROOT}/examples/aggregator/averages.py:plain_mean", "kind": "mean"}
     for config in (federated, aggregator):
         outcomes = instar.config("metamorphic", config, code=1).outcomes
-        folder = instar.folder / next(filter(None, (each["evidence"].get("counterexample") for each in outcomes)))
+        folder = instar.folder / next(
+            filter(None, (each["evidence"].get("counterexample") for each in outcomes))
+        )
         case = {**json.loads((folder / "case.json").read_text()), "subject_folder": "."}
         paths = [folder / f"{name}.npy" for name in ("y", "test_y", "x", "test_x")]
         arrays = [path.read_bytes() for path in paths if path.exists()]
@@ -162,8 +164,8 @@ def framework_replies():
 def worker_seeds(instar):
     for index, config in enumerate(sorted(ROOT.glob("tests/fuzz/workers/*.yaml"))):
         replies = framework_replies() if config.stem == "framework" else recorded_replies(instar, config)
-        for count in (3, 40):
-            yield bytes([index]) + CUT.join(map(b"####".join, replies[:count]))
+        starts = [CUT.join(map(b"####".join, replies[:count])) for count in (1, 3, 10, 30)]
+        yield from (bytes([index]) + start for start in starts if len(start) < 32_000)
     yield b"\0" + struct.pack("<Q", 8) + b"result\0\0" + struct.pack("<Q", 1) + b"x"
 
 
@@ -176,7 +178,9 @@ def test_no_input_breaks_the_reader(target, instar_release, tmp_path):
     for index, seed in enumerate(globals()[f"{target}_seeds"](instar_release)):
         (tmp_path / "corpus" / str(index)).write_bytes(seed)
     seconds = os.environ.get("FUZZ_SECONDS")
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={RUNS.get(target, USUAL_RUNS)}"]
+    length = (
+        [f"-max_total_time={seconds}"] if seconds else ["-seed=1", f"-runs={RUNS.get(target, USUAL_RUNS)}"]
+    )
     done = subprocess.run(
         [FUZZ / "fuzz" / target, *length, "-timeout=60", "-rss_limit_mb=6000", "corpus"],
         cwd=tmp_path,

@@ -16,7 +16,8 @@ static void try_as_one_reply(const uint8_t *bytes, size_t size)
 
 static const suite *suite_at(size_t index)
 {
-    static const char *const names[] = { "aggregator", "app", "classifier", "framework", "regressor", "relation" };
+    static const char *const names[] = { "aggregator", "app",       "classifier",
+                                         "framework",  "regressor", "relation" };
     static config *files[G_N_ELEMENTS(names)];
     static suite *suites[G_N_ELEMENTS(names)];
     index %= G_N_ELEMENTS(names);

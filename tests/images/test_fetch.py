@@ -117,7 +117,9 @@ def test_a_busy_server_is_asked_again_and_a_cut_transfer_goes_on(
         elif len(ranges) == 2:
             client.reply(labels[:cut], **{"Content-Length": len(labels)})
         elif takes_ranges:
-            client.reply(labels[cut:], 206, **{"Content-Range": f"bytes {cut}-{len(labels) - 1}/{len(labels)}"})
+            client.reply(
+                labels[cut:], 206, **{"Content-Range": f"bytes {cut}-{len(labels) - 1}/{len(labels)}"}
+            )
         else:
             client.reply(labels)
 

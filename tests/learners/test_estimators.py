@@ -1,6 +1,7 @@
 """Real estimators, bare and in pipelines: what the adapter says of them, and the verdicts that follow."""
 
 import os
+import shutil
 import struct
 import subprocess
 
@@ -255,6 +256,18 @@ def test_weka_marks_ties_and_near_ties(tmp_path):
     subprocess.run(["sh", "-c", '"$@" 3<requests 4>replies', "sh", *java], cwd=tmp_path, check=True)
     _, *fitted = map(protocol.decode, protocol.split_blocks((tmp_path / "replies").read_bytes()))
     assert [reply.blocks[0].cast("I")[1] for reply in fitted] == [TIE, NEARLY, 0]
+
+
+@pytest.mark.parametrize(("entry", "is_appended"), [("newer.jar", False), ("own_classes", True)])
+def test_debians_weka_is_added_only_to_a_class_path_without_one(instar, tmp_path, entry, is_appended):
+    jar = "/usr/share/java/weka.jar"
+    need_peer(os.path.exists(jar), "Weka")
+    (tmp_path / "newer.jar").symlink_to(jar)
+    java = f'#!/bin/sh\necho "$@" > "{tmp_path}/seen"\n[ "$4" = weka.core.Version ] && exec {shutil.which("java")} "$@"\n'
+    (tmp_path / "java").write_text(java)
+    (tmp_path / "java").chmod(0o755)
+    instar("check", "iris", "--weka", "a.B", code=3, CLASSPATH=entry, PATH=tmp_path)
+    assert f"-cp {entry}{f':{jar}' * is_appended} /" in (tmp_path / "seen").read_text()
 
 
 TREE = "DecisionTreeClassifier()"

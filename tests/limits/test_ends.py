@@ -68,7 +68,9 @@ def test_resume_removes_only_scratch_folders_whose_owner_is_dead(instar, held):
 def test_ctrl_c_leaves_a_long_id3_training_behind(instar_release, tmp_path):
     """Such a training has a thread of its own, and one that ran to its end would be in the journal."""
     columns = range(40)
-    block = "".join(",".join(str(hash((row, column)) % 2) for column in columns) + "\n" for row in range(5000))
+    block = "".join(
+        ",".join(str(hash((row, column)) % 2) for column in columns) + "\n" for row in range(5000)
+    )
     (tmp_path / "a.csv").write_text(block * 30)
     flags = ["--builtin", "id3", "--rows", "0", "--splits", "1", "--header", "false", "-j1"]
     with start(instar_release, "check", "a.csv", *flags) as process:

@@ -118,5 +118,7 @@ def test_an_mpi_wrapper_without_its_headers_does_not_stop_the_build(tmp_path):
         f"cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_subdirectory({ROOT}/src/exec/mpi mpi)\n"
     )
     variables = {**os.environ, "OMPI_CPPFLAGS": f"-I{tmp_path}/gone"}
-    shown = subprocess.check_output(["cmake", "-GNinja", "-B", "build"], cwd=tmp_path, env=variables, text=True)
+    shown = subprocess.check_output(
+        ["cmake", "-GNinja", "-B", "build"], cwd=tmp_path, env=variables, text=True
+    )
     assert "MPI was not found" in shown

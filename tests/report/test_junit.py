@@ -65,7 +65,9 @@ def test_a_report_that_cannot_be_written_is_no_pass(instar):
 
 
 def test_cases_have_the_time_of_their_runs(instar):
-    subject = {"command": ["sh", "-c", 'sleep 0.05; sed "1d; s/.*/none/" $1 > $2', "{train}", "{test}", "{out}"]}
+    subject = {
+        "command": ["sh", "-c", 'sleep 0.05; sed "1d; s/.*/none/" $1 > $2', "{train}", "{test}", "{out}"]
+    }
     listed = config(subject, {"relation": "shuffle_rows", "cases": 2}, splits=1)
     suite = read_reports(instar.config("metamorphic", listed, "--skip", "learns", code=0)).junit
     assert float(suite.get("time")) == float(suite.find("testcase").get("time")) >= 0.1

@@ -77,7 +77,13 @@ def test_each_format_gives_the_csvs_table(instar, make, name):
     summary = read(instar, make(), *([] if name == "csv" else ["--thousands", "."]))
     assert summary["format"] == name
     assert content(summary) == content(read(instar, as_csv()))
-    assert summary["columns"][0] == {"name": "size", "type": "numeric", "missing": 1, "min": -3e-07, "max": 8.771}
+    assert summary["columns"][0] == {
+        "name": "size",
+        "type": "numeric",
+        "missing": 1,
+        "min": -3e-07,
+        "max": 8.771,
+    }
 
 
 def test_compressed_arff(instar):
@@ -108,8 +114,17 @@ def test_a_workbook_says_which_sheet_is_read_and_refuses_a_formula_without_a_res
     assert "the formula in A4 has no result" in refusal(instar, workbook(first=[*rows, ["=A2+A3", "p"]]))
 
 
+def test_numbers_stored_as_text_on_a_sheet_behind_the_cover(instar):
+    book = workbook(cover=[["Harvest"]], data=[["x", "y"], ["1.234,5", "p"], [8.771, "q"], ["2.000", "q"]])
+    column = read(instar, book, "--thousands", ".")["columns"][0]
+    assert (column["min"], column["max"]) == (8.771, 2000)
+
+
 def test_a_stray_key_of_json_lines_is_no_label(instar):
-    summary = read(instar, '{"x": 1, "y": "p", "seen": [1]}\n{"x": 2, "y": "q"}\n{"y": "q", "x": 3}\n{"x": 4, "y": "q"}\n')
+    summary = read(
+        instar,
+        '{"x": 1, "y": "p", "seen": [1]}\n{"x": 2, "y": "q"}\n{"y": "q", "x": 3}\n{"x": 4, "y": "q"}\n',
+    )
     assert (summary["label"], summary["class_counts"]) == ("y", {"p": 1, "q": 3})
     assert "such as 'seen'" in notes(summary) and "holds lists or objects" in notes(summary)
 

@@ -30,7 +30,9 @@ def test_quotes_are_read_as_pythons_csv_reads_them(instar):
     _, *rows = csv.reader(io.StringIO(text))
     summary = read(instar, text + "\nThe end\n")
     assert summary["rows"] == 60 and f"from line {text.count(chr(10)) + 2} on" in notes(summary)
-    assert [values(summary, i) for i in (0, 1)] == [list(dict.fromkeys(row[i] for row in rows)) for i in (0, 1)]
+    assert [values(summary, i) for i in (0, 1)] == [
+        list(dict.fromkeys(row[i] for row in rows)) for i in (0, 1)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -89,13 +91,21 @@ def test_arff_is_read_as_weka_reads_it(instar):
     assert (values(summary), values(summary, 1)) == ((-2, None), ["café", "a\tbA8"])
 
 
+def test_an_infinite_cell_does_not_spoil_the_change_of_its_column(instar):
+    head = "@relation r\n@attribute x real\n@attribute y {p,q}\n@data\n"
+    name = save(instar, head + "Infinity,p\n-Infinity,q\n1,p\n2,q\n" * 5, "a.arff")
+    assert instar("check", name, "--builtin", "id3", "--only", "affine", code=0).statuses == ["PASS"]
+
+
 def test_libsvm_labels_are_numbers(instar):
     assert read(instar, "+1 1:1\n1 1:2\n1.0 1:3\n-1 1:4\n-1e0 1:5\n")["class_counts"] == {"+1": 3, "-1": 2}
 
 
 def test_a_file_name_need_not_be_utf8(instar):
     name = save(instar, (ROOT / "data/lenses.csv").read_bytes(), os.fsdecode(b"caf\xe9.csv"))
-    (instar.folder / os.fsdecode(b"mod\xe8le.sh")).write_text('sed "1d; s/.*/$(tail -n 1 $1 | sed s/.*,//)/" $2 > $3')
+    (instar.folder / os.fsdecode(b"mod\xe8le.sh")).write_text(
+        'sed "1d; s/.*/$(tail -n 1 $1 | sed s/.*,//)/" $2 > $3'
+    )
     command = ["sh", os.fsdecode(b"mod\xe8le.sh"), "{train}", "{test}", "{out}"]
     flags = ["--test", name, "--only", "shuffle_rows", "--require", "shuffle_rows", "--skip", "learns"]
     (outcome,) = instar("check", name, *flags, "--", *command, code=1).outcomes

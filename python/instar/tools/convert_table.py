@@ -1,6 +1,8 @@
 """Rewrites a Parquet file, an Excel workbook or JSON Lines as CSV, for src/data/tables/convert.c.
 
-Usage: convert_table.py FORMAT FILE OUT.csv REMARKS.json
+Usage: convert_table.py FORMAT FILE OUT.csv REMARKS.json DECIMAL_MARK
+
+True numbers are written with the decimal mark that the user gave for numbers stored as text.
 """
 
 from __future__ import annotations
@@ -52,16 +54,19 @@ def note_nested(name: str, remarks: Remarks) -> None:
     remarks.notes.append(f"column '{name}' holds lists or objects, each of which is read as one category")
 
 
-def parquet_texts(cells: Any) -> list[Any]:
+def parquet_texts(cells: Any, decimal: str) -> list[Any]:
     arrow, compute = need("pyarrow"), need("pyarrow.compute")
     if arrow.types.is_floating(cells.type):
         cells = compute.if_else(compute.is_nan(cells), None, cells)
     if arrow.types.is_boolean(cells.type) or arrow.types.is_nested(cells.type):
         return list(cells.to_pylist())
-    return list(cells.cast(arrow.string()).to_pylist())
+    texts = cells.cast(arrow.string())
+    if arrow.types.is_floating(cells.type) or arrow.types.is_decimal(cells.type):
+        texts = compute.replace_substring(texts, ".", decimal)
+    return list(texts.to_pylist())
 
 
-def parquet_rows(path: str, remarks: Remarks) -> Iterator[Any]:
+def parquet_rows(path: str, decimal: str, remarks: Remarks) -> Iterator[Any]:
     types, file = need("pyarrow").types, need("pyarrow.parquet").ParquetFile(path)
     schema = file.schema_arrow
     check_size(file.metadata.num_rows, len(schema))
@@ -76,7 +81,7 @@ def parquet_rows(path: str, remarks: Remarks) -> Iterator[Any]:
             remarks.text_columns.append(place)
     yield [schema[column].name for column in order]
     for batch in file.iter_batches(max(1, 1_000_000 // max(1, len(order))), use_threads=False):
-        yield from zip(*(parquet_texts(batch[column]) for column in order))
+        yield from zip(*(parquet_texts(batch[column], decimal) for column in order))
 
 
 def check_workbook(path: str) -> None:
@@ -89,17 +94,19 @@ def check_workbook(path: str) -> None:
         raise Refusal(f"unpacks to more than {MOST_GROWTH} times its size; save the table as CSV")
 
 
-def excel_value(cell: Any) -> Any:
+def excel_value(cell: Any, decimal: str) -> Any:
+    if isinstance(cell.value, float):
+        return repr(cell.value).replace(".", decimal)
     is_day = isinstance(cell.value, datetime.datetime) and cell.value.time() == datetime.time()
     return cell.value.date() if is_day else cell.value
 
 
-def sheet_cells(sheet: Any) -> tuple[list[list[Any]], set[str]]:
+def sheet_cells(sheet: Any, decimal: str) -> tuple[list[list[Any]], set[str]]:
     """The rows without their empty ends, and the places of the cells that are stored without a value."""
     sheet.reset_dimensions()  # Some programs write wrong ones.
     rows, hollow, width = [], set(), 0
     for cells in sheet.iter_rows():
-        row = list(map(excel_value, cells))
+        row = [excel_value(cell, decimal) for cell in cells]
         hollow |= {
             cell.coordinate
             for cell in cells
@@ -110,8 +117,6 @@ def sheet_cells(sheet: Any) -> tuple[list[list[Any]], set[str]]:
         rows.append(row)
         width = max(width, len(row))
         check_size(len(rows) if row else 0, width)
-    while rows and not rows[-1]:
-        rows.pop()
     return rows, hollow
 
 
@@ -120,26 +125,29 @@ def check_formulas(sheet: Any, hollow: set[str]) -> None:
     sheet.reset_dimensions()
     for cell in (cell for cells in sheet.iter_rows() for cell in cells):
         if cell.data_type == "f" and cell.coordinate in hollow:
-            raise Refusal(f"the formula in {cell.coordinate} has no result; open and save it in a spreadsheet")
+            raise Refusal(
+                f"the formula in {cell.coordinate} has no result; open and save it in a spreadsheet"
+            )
 
 
-def excel_rows(path: str, remarks: Remarks) -> Iterator[Any]:
+def excel_rows(path: str, decimal: str, remarks: Remarks) -> Iterator[Any]:
     check_workbook(path)
     load = need("openpyxl").load_workbook
     book = load(path, read_only=True, data_only=True)
     shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if not shown:
+        raise Refusal("has no sheet of cells that is not hidden")
     for sheet in shown:
-        rows, hollow = sheet_cells(sheet)
-        if not rows:
-            continue
-        if hollow:
-            check_formulas(load(path, read_only=True)[sheet.title], hollow)
-        if len(shown) > 1:
-            advice = "to read another, move it to the front"
-            remarks.notes.append(f"of its {len(shown)} sheets, '{sheet.title}' is read; {advice}")
-        width = max(map(len, rows))
-        yield from (row and row + [None] * (width - len(row)) for row in rows)
-        return
+        rows, hollow = sheet_cells(sheet, decimal)
+        width = max(map(len, rows), default=0)
+        if width > 1:  # One column is more likely a cover sheet.
+            break
+    if hollow:
+        check_formulas(load(path, read_only=True)[sheet.title], hollow)
+    if len(shown) > 1:
+        advice = "to read another, move it to the front"
+        remarks.notes.append(f"of its {len(shown)} sheets, '{sheet.title}' is read; {advice}")
+    yield from (row and row + [None] * (width - len(row)) for row in rows)
 
 
 def distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -149,10 +157,10 @@ def distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def json_objects(path: str) -> Iterator[dict[str, Any]]:
+def json_objects(path: str, decimal: str) -> Iterator[dict[str, Any]]:
     """Numbers stay as they are written. A blank line gives an empty object, so that lines keep their numbers."""
     decoder = json.JSONDecoder(
-        parse_float=str,
+        parse_float=lambda text: text.replace(".", decimal),
         parse_int=str,
         parse_constant=lambda word: None if word == "NaN" else word,
         object_pairs_hook=distinct_keys,
@@ -170,15 +178,17 @@ def json_objects(path: str) -> Iterator[dict[str, Any]]:
             yield found
 
 
-def json_rows(path: str, remarks: Remarks) -> Iterator[Any]:
+def json_rows(path: str, decimal: str, remarks: Remarks) -> Iterator[Any]:
     shapes: Counter[tuple[str, ...]] = Counter()
     nested: dict[str, None] = {}
-    for row in filter(None, json_objects(path)):
+    for row in filter(None, json_objects(path, decimal)):
         shapes[tuple(row)] += 1
         nested.update((key, None) for key, value in row.items() if isinstance(value, (list, dict)))
     n_rows = sum(shapes.values())
     if n_rows == 1 and nested:
-        raise Refusal("is one JSON object; write one a line, as pandas does with orient='records', lines=True")
+        raise Refusal(
+            "is one JSON object; write one a line, as pandas does with orient='records', lines=True"
+        )
     # The last column is the label, so a key that only some lines have must not take that place.
     last_keys = Counter[str]()
     for keys, count in shapes.items():
@@ -189,22 +199,24 @@ def json_rows(path: str, remarks: Remarks) -> Iterator[Any]:
     check_size(n_rows, len(names))
     if any(len(keys) < len(names) for keys in shapes):
         absent = next(name for name in names if name not in by_length[-1])
-        remarks.notes.append(f"some lines lack a key that others have, such as '{absent}'; those cells are missing")
+        remarks.notes.append(
+            f"some lines lack a key that others have, such as '{absent}'; those cells are missing"
+        )
     for name in nested:
         note_nested(name, remarks)
     yield names
-    yield from ([row.get(name) for name in names] for row in json_objects(path))
+    yield from ([row.get(name) for name in names] for row in json_objects(path, decimal))
 
 
 READERS = {"parquet": parquet_rows, "xlsx": excel_rows, "jsonl": json_rows}
 
 
-def main(kind: str, path: str, out: str, remarks_path: str) -> None:
+def main(kind: str, path: str, out: str, remarks_path: str, decimal: str) -> None:
     warnings.simplefilter("ignore")
     remarks = Remarks()
     try:
         with open(out, "w", encoding="utf-8", errors="replace", newline="") as file:
-            csv.writer(file).writerows(READERS[kind](path, remarks))
+            csv.writer(file).writerows(READERS[kind](path, decimal, remarks))
     except Refusal as refusal:
         remarks.error = str(refusal)
     except Exception as error:  # Each library has its own exceptions for a damaged file.

@@ -74,8 +74,7 @@ static gboolean may_pass(const transfer *state, CURLcode result)
     if (result == CURLE_HTTP_RETURNED_ERROR)
         return status == 408 || status == 429 || (status >= 500 && status <= 504);
     return result == CURLE_PARTIAL_FILE || result == CURLE_RECV_ERROR || result == CURLE_GOT_NOTHING ||
-           result == CURLE_HTTP2_STREAM ||
-           (result == CURLE_OPERATION_TIMEDOUT && status != 0);
+           result == CURLE_HTTP2_STREAM || (result == CURLE_OPERATION_TIMEDOUT && status != 0);
 }
 
 /* Each try asks only for what is still missing. The caller's checksum shows whether the pieces fit. */

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "data/images/idx.h"
 #include "data/array_file.h"
+#include "data/images/idx.h"
 
 static const char *describe_other_file(GBytes *file)
 {

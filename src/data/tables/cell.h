@@ -27,7 +27,8 @@ double cell_number(const char *text);
 /* TRUE for "1,234", whose comma may set off thousands. */
 gboolean cell_may_be_grouped(const char *text);
 
-/* The mark that may set off thousands in a number such as "1.234,5": a comma, point, apostrophe or space; or 0. */
+/* The mark that may set off thousands in a number such as "1.234,5": a comma, point, apostrophe or space; or
+ * 0. */
 char cell_thousands_mark(const char *text);
 
 /* Takes the marks out of such a number, and leaves any other text alone. */

@@ -22,15 +22,18 @@ const converted_format *convert_find_binary(GBytes *bytes)
 }
 
 /* A list of objects too, so that the converter can say how to save it. */
-const converted_format *convert_find_text(const char *text)
+const converted_format *convert_find_text(const char *text, const char *path)
 {
     static const char spaces[] = " \t\r\n";
+    if (g_str_has_suffix(path, ".jsonl") || g_str_has_suffix(path, ".ndjson"))
+        return &json_lines;
     text += strspn(text, "[ \t\r\n");
     return *text == '{' && text[1 + strspn(text + 1, spaces)] == '"' ? &json_lines : NULL;
 }
 
-static gboolean run_converter(const converted_format *format, GBytes *bytes, const scratch_folder *scratch,
-                              const char *out, size_t limit, json_t **remarks, GError **error)
+static gboolean run_converter(const converted_format *format, GBytes *bytes, const char *decimal,
+                              const scratch_folder *scratch, const char *out, size_t limit, json_t **remarks,
+                              GError **error)
 {
     g_autofree char *python = process_find_python(error);
     g_autofree char *script =
@@ -38,12 +41,13 @@ static gboolean run_converter(const converted_format *format, GBytes *bytes, con
     g_autofree char *copy = scratch_path(scratch, format->file_name);
     g_autofree char *remarks_path = scratch_path(scratch, "remarks.json");
     const process_options options = {
-        .argv = (const char *const[]){ python, script, format->name, copy, out, remarks_path, NULL },
+        .argv = (const char *const[]){ python, script, format->name, copy, out, remarks_path, decimal, NULL },
         .scratch = scratch->path,
         .answer_file = out,
         .answer_limit = limit,
     };
-    if (!script || !files_write_scratch(copy, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) ||
+    if (!script ||
+        !files_write_scratch(copy, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) ||
         !process_run(&options, 0, NULL, error))
         return FALSE;
     *remarks = json_load_file(remarks_path, 0, NULL);
@@ -52,15 +56,15 @@ static gboolean run_converter(const converted_format *format, GBytes *bytes, con
            FAIL(error, ERROR_INPUT, "%s", refusal ? refusal : "Python gave no answer; check INSTAR_PYTHON");
 }
 
-GBytes *convert_to_csv(const converted_format *format, GBytes *bytes, const char *path, size_t limit,
-                       json_t **remarks, GError **error)
+GBytes *convert_to_csv(const converted_format *format, GBytes *bytes, const char *path, const char *decimal,
+                       size_t limit, json_t **remarks, GError **error)
 {
     g_autoptr(scratch_folder) scratch = scratch_new(error);
     if (!scratch)
         return NULL;
     g_autofree char *out = scratch_path(scratch, "table.csv");
     g_autoptr(GError) cause = NULL;
-    if (run_converter(format, bytes, scratch, out, limit, remarks, &cause))
+    if (run_converter(format, bytes, decimal, scratch, out, limit, remarks, &cause))
         return files_read(out, limit, error);
     g_set_error(error, INSTAR_ERROR, cause->code == ERROR_SUBJECT ? ERROR_INPUT : cause->code, "%s: %s", path,
                 cause->message);

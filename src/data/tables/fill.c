@@ -80,7 +80,8 @@ static gboolean read_number(const filler *state, const record *row, size_t colum
     *cell = readable ? cell_number(text) : NAN;
     if (isfinite(*cell) || shape == CELL_MISSING || shape == CELL_PLACEHOLDER)
         return TRUE;
-    if (file->takes_infinity && shape == CELL_TEXT && g_str_equal(text + (strchr("+-", *text) != NULL), "Infinity")) {
+    if (file->takes_infinity && shape == CELL_TEXT &&
+        g_str_equal(text + (strchr("+-", *text) != NULL), "Infinity")) {
         *cell = *text == '-' ? -INFINITY : INFINITY;
         return TRUE;
     }
@@ -90,7 +91,8 @@ static gboolean read_number(const filler *state, const record *row, size_t colum
         "'%s' is not a finite number, but '%s' is a numeric column; %scorrect it, list it in the "
         "option 'missing', or list the column in 'nominal'%s",
         cell_shorten(text).text, cell_shorten(sheet_column_at(file, column)->name).text,
-        below_header ? "if the header takes two lines, keep one; else " : "", sheet_advise_thousands(file, text));
+        below_header ? "if the header takes two lines, keep one; else " : "",
+        sheet_advise_thousands(file, text));
 }
 
 static gboolean fill_row(const record *row, void *data, GError **error)

@@ -51,8 +51,9 @@ static gboolean unpack(sheet *file, GError **error)
     }
     return replace_bytes(file, decompress_start(file->bytes, file->path, limit + 1, error)) &&
            (g_bytes_get_size(file->bytes) <= limit ||
-            FAIL(error, ERROR_INPUT, "%s: unpacks to more than the limit of %zu MiB; if it is sound, unpack it first",
-                 file->path, limit >> 20));
+            FAIL(error, ERROR_INPUT,
+                 "%s: unpacks to more than the limit of %zu MiB; if it is sound, unpack it first", file->path,
+                 limit >> 20));
 }
 
 static gboolean decode(sheet *file, GError **error)
@@ -62,8 +63,8 @@ static gboolean decode(sheet *file, GError **error)
         return TRUE;
     g_autoptr(GError) cause = NULL;
     gsize size = 0;
-    char *text =
-        g_convert(file->rows.at, (gssize)g_bytes_get_size(file->bytes), "UTF-8", encoding, NULL, &size, &cause);
+    char *text = g_convert(file->rows.at, (gssize)g_bytes_get_size(file->bytes), "UTF-8", encoding, NULL,
+                           &size, &cause);
     return text ? replace_bytes(file, g_bytes_new_take(text, size))
                 : FAIL(error, ERROR_INPUT, "%s: cannot read it as %s (%s); check the option 'encoding'",
                        file->path, encoding, cause->message);
@@ -106,7 +107,7 @@ static gboolean read_text(sheet *file, GError **error)
     if (g_str_has_prefix(file->rows.at, BYTE_ORDER_MARK))
         file->rows.at += strlen(BYTE_ORDER_MARK);
     if (!file->format && !file->options->separator)
-        file->converted = convert_find_text(file->rows.at);
+        file->converted = convert_find_text(file->rows.at, file->path);
     return TRUE;
 }
 
@@ -124,8 +125,10 @@ gboolean sheet_load(sheet *file, GError **error)
     file->converted = convert_find_binary(file->bytes);
     if (!file->converted && !read_text(file, error))
         return FALSE;
-    return !file->converted ||
-           (replace_bytes(file, convert_to_csv(file->converted, file->bytes, file->path, MAX_FILE_BYTES,
-                                               &file->remarks, error)) &&
-            check_text(file, error));
+    const gboolean has_commas =
+        !g_strcmp0(file->options->decimal, ",") || !g_strcmp0(file->options->thousands, ".");
+    return !file->converted || (replace_bytes(file, convert_to_csv(file->converted, file->bytes, file->path,
+                                                                   has_commas ? "," : ".", MAX_FILE_BYTES,
+                                                                   &file->remarks, error)) &&
+                                check_text(file, error));
 }

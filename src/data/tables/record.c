@@ -118,11 +118,13 @@ static gboolean split_plain_line(record *row, text_cursor *cursor, char separato
     return TRUE;
 }
 
-/* A quote inside a field that does not start with one is text, as in 2" pipe. libcsv's lenient mode would also
- * let a quoted field go on after its closing quote, so it is used for that one character only. */
+/* A quote inside a field that does not start with one is text, as in 2" pipe. libcsv's lenient mode would
+ * also let a quoted field go on after its closing quote, so it is used for that one character only. */
 static gboolean parse_piece(csv_parser *parser, const char *piece, size_t length, delimited_state *state)
 {
-    for (size_t done = 0; (done += csv_parse(parser, piece + done, length - done, take_field, end_row, state)) < length; done++) {
+    for (size_t done = 0;
+         (done += csv_parse(parser, piece + done, length - done, take_field, end_row, state)) < length;
+         done++) {
         if (parser->quoted || piece[done] != '"')
             return FALSE;
         csv_set_opts(parser, STRICT_OPTIONS & ~CSV_STRICT);
@@ -171,7 +173,8 @@ static const word_rules rules_of[] = {
     [WORDS_LIBSVM] = { " \t", "", "\r\n#", " \t\r\n#", FALSE },
 };
 
-/* As Java's StreamTokenizer, with which Weka reads. `at` follows the backslash; returns its last character. */
+/* As Java's StreamTokenizer, with which Weka reads. `at` follows the backslash; returns its last character.
+ */
 static const char *store_escape(record *row, const char *at)
 {
     static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";

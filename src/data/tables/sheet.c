@@ -68,8 +68,9 @@ void sheet_note(const sheet *file, const char *format, ...)
 
 const char *sheet_advise_thousands(const sheet *file, const char *text)
 {
-#define ADVICE(name, flag) "; if " name " sets off thousands, give the option 'thousands' (--thousands " flag ")"
-    switch (file->format == &format_csv ? cell_thousands_mark(text) : 0) {
+#define ADVICE(name, flag) \
+    "; if " name " sets off thousands, give the option 'thousands' (--thousands " flag ")"
+    switch (file->separator ? cell_thousands_mark(text) : 0) {
     case ',':
         return ADVICE("the comma", "','");
     case '.':

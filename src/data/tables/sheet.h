@@ -52,8 +52,8 @@ struct sheet {
     gboolean header;
     gboolean label_first;
     gboolean takes_infinity; /* Spelled as in Java. */
-    gboolean verbatim;  /* No text is a missing mark, and none is normalized. */
-    size_t first_index; /* LIBSVM's: 0 or 1. */
+    gboolean verbatim;       /* No text is a missing mark, and none is normalized. */
+    size_t first_index;      /* LIBSVM's: 0 or 1. */
 
     const converted_format *converted; /* NULL unless the text is a converter's. */
     json_t *remarks;

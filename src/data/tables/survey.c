@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     sighting shapes[N_CELL_SHAPES];
-    sighting na; /* As a missing mark, though it is also Namibia, North America and sodium. */
-    gboolean has_code; /* A text that is as short and has a capital too. */
+    sighting na;             /* As a missing mark, though it is also Namibia, North America and sodium. */
+    gboolean has_code;       /* A text that is as short and has a capital too. */
     gboolean has_sure_point; /* One that cannot set off thousands. */
 } column_tally;
 

@@ -113,7 +113,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(table_reading, table_reading_clear)
 /* TRUE for "lenses", "iris" and "digits", which table_read takes in place of a path. */
 gboolean table_is_builtin(const char *name);
 
-/* Reads a file in any of those formats, compressed or not. `options` may be NULL. The result has at least one row and column.
+/* Reads a file in any of those formats, compressed or not. `options` may be NULL. The result has at least one
+ * row and column.
  */
 data_table *table_read(const char *path, const table_options *options, table_reading *reading,
                        GError **error);

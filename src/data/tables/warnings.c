@@ -77,10 +77,12 @@ void note_column_warnings(const sheet *file, const data_table *table)
 {
     for (const table_column *column = table->columns; column < table->columns + table->n_columns; column++)
         if (column->n_values > MOST_VALUES_COMPARED && 2 * column->n_values > table->n_rows)
-            sheet_note(file,
-                       "column '%s' has %zu different texts in %zu rows, and one-hot encoding would give each a "
-                       "column; if it is an id or free text that the model does not use, list it in the option 'ignore'",
-                       cell_shorten(column->name).text, column->n_values, table->n_rows);
+            sheet_note(
+                file,
+                "column '%s' has %zu different texts in %zu rows, and one-hot encoding would give each a "
+                "column; if it is an id or free text that the model does not use, list it in the option "
+                "'ignore'",
+                cell_shorten(column->name).text, column->n_values, table->n_rows);
         else if (column->nominal)
             note_near_repeat(file, column->name, column->values, column->n_values);
 }

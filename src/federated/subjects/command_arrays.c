@@ -1,8 +1,8 @@
 #include "federated/subjects/command_arrays.h"
 
 #include "base/error.h"
-#include "data/npz.h"
 #include "data/array_file.h"
+#include "data/npz.h"
 
 /* With the weights, they must fit into one output. */
 enum { MOST_BYTES_OF_UPLOADS = 1 << 30 };

@@ -2,12 +2,13 @@
 
 #include "tabular/relations/edits.h"
 
-/* The power of two at or below the column's largest magnitude. */
+/* The power of two at or below the column's largest finite magnitude. */
 static double column_size(const data_table *table, size_t column)
 {
     double largest = 0;
     for (size_t row = 0; row < table->n_rows; row++)
-        largest = fmax(largest, fabs(table_row(table, row)[column]));
+        if (isfinite(table_row(table, row)[column]))
+            largest = fmax(largest, fabs(table_row(table, row)[column]));
     return largest > 0 ? ldexp(1, ilogb(largest)) : 1;
 }
 

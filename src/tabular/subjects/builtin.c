@@ -63,7 +63,8 @@ static size_t encode_values(const learner_task *task, size_t column, int *codes)
     return missing;
 }
 
-/* id3.c knows nothing of Ctrl-C. So a long training gets a thread and arrays of its own, and can be left behind.
+/* id3.c knows nothing of Ctrl-C. So a long training gets a thread and arrays of its own, and can be left
+ * behind.
  */
 typedef struct {
     id3_problem problem;
@@ -140,7 +141,8 @@ static gboolean run_builtin(G_GNUC_UNUSED learner *running, G_GNUC_UNUSED unsign
     if (!job->is_grown)
         return FAIL(error, ERROR_SYSTEM, "not enough memory for ID3 on this table");
     for (size_t row = 0; row < n_test; row++)
-        out[row] = (prediction){ .label = (uint32_t)job->replies[row].label, .tie = (uint32_t)job->replies[row].tie };
+        out[row] = (prediction){ .label = (uint32_t)job->replies[row].label,
+                                 .tie = (uint32_t)job->replies[row].tie };
     return TRUE;
 }
 

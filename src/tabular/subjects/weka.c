@@ -21,11 +21,13 @@ static gboolean read_weka(learner_spec *spec, const config_node *value, const co
     return TRUE;
 }
 
-/* Debian's jar and the files that it brings would break a newer Weka. Only Java knows all that a path reaches. */
+/* Debian's jar and the files that it brings would break a newer Weka. Only Java knows all that a path
+ * reaches. */
 static gboolean has_weka(const test_subject *self, const char *java, const char *class_path)
 {
     const process_options options = {
-        .argv = (const char *const[]){ java, "-XX:-UsePerfData", "-cp", class_path, "weka.core.Version", NULL },
+        .argv =
+            (const char *const[]){ java, "-XX:-UsePerfData", "-cp", class_path, "weka.core.Version", NULL },
         .folder = self->folder,
     };
     return process_run(&options, LEAST_SECONDS_TO_LOAD, NULL, NULL);
@@ -39,7 +41,9 @@ static gboolean start_weka(test_subject *self, GError **error)
         return FAIL(error, ERROR_SUBJECT,
                     "cannot find %s; run: sudo apt-get install weka default-jdk-headless",
                     java ? "weka.jar, and CLASSPATH is not set" : "java");
-    g_autofree char *class_path = users_path && has_weka(self, java, users_path) ? g_strdup(users_path) : g_strjoin(":", users_path ? users_path : ".", DEBIANS_JAR, NULL);
+    g_autofree char *class_path = users_path && has_weka(self, java, users_path)
+                                      ? g_strdup(users_path)
+                                      : g_strjoin(":", users_path ? users_path : ".", DEBIANS_JAR, NULL);
     /* Jobs already fill the CPUs, so the collector and the compiler are the frugal ones. */
     const char *const argv[] = { java,
                                  "-XX:+UseSerialGC",

@@ -42,8 +42,9 @@ void screen_knn(const tie_screen *self, const problem *state, uint32_t *ties)
     g_autoptr(neighbor_tree) tree = neighbor_tree_new(self, train);
     g_autofree double *nearest = g_new(double, most);
     for (size_t tested = 0; tested < state->test->n_rows; tested++) {
-        const GArray *found =
-            interrupt_signal() ? NULL : neighbor_tree_find(tree, table_row(state->test, tested), nearest, most);
+        const GArray *found = interrupt_signal()
+                                  ? NULL
+                                  : neighbor_tree_find(tree, table_row(state->test, tested), nearest, most);
         for (size_t k = self->neighbors ? most : 1; k <= most; k++)
             if (!found || !has_clear_winner(train, found, k, nearest[k - 1]))
                 ties[tested] |= TIE_SCREENED;

@@ -5,7 +5,7 @@
 
 #include "base/stable_math.h"
 
-enum { LEAF_ROWS = 16, MOST_DEPTH = 64, NO_VALUE = -1 };
+enum { LEAF_ROWS = 64, MOST_DEPTH = 64, NO_VALUE = -1 };
 
 typedef struct {
     gboolean nominal;
@@ -23,7 +23,8 @@ struct neighbor_tree {
     const tie_screen *screen;
     size_t width;
     column_measure *measures;
-    double *cells; /* Filled in, and with the rows of each node side by side. */
+    gboolean is_plain; /* Euclidean, on numbers as they are: the usual case, and worth a loop of its own. */
+    double *cells;     /* Filled in, and with the rows of each node side by side. */
     uint32_t *labels;
     tree_node *root;
 
@@ -62,12 +63,24 @@ static void fill_row(const neighbor_tree *tree, const double *row, double *out)
 /* One indicator a value differs in two places, or in one against a missing value. */
 static double nominal_term(const tie_screen *screen, double x, double y)
 {
-    const double term = x == y && x != NO_VALUE ? 0 : screen->normalized ? 1 : (x != NO_VALUE) + (y != NO_VALUE);
+    const double term = x == y && x != NO_VALUE ? 0
+                        : screen->normalized    ? 1
+                                                : (x != NO_VALUE) + (y != NO_VALUE);
     return isinf(screen->power) ? fmin(term, 1) : term;
+}
+
+static double squared_distance(const double *a, const double *b, size_t width)
+{
+    double total = 0;
+    for (size_t column = 0; column < width; column++)
+        total += (a[column] - b[column]) * (a[column] - b[column]);
+    return total;
 }
 
 static double distance_to(const neighbor_tree *tree, const double *row)
 {
+    if (tree->is_plain)
+        return squared_distance(tree->query, row, tree->width);
     const double power = tree->screen->power;
     double total = 0;
     for (size_t column = 0; column < tree->width; column++) {
@@ -161,13 +174,16 @@ neighbor_tree *neighbor_tree_new(const tie_screen *screen, const data_table *tra
     *tree = (neighbor_tree){ .screen = screen,
                              .width = width,
                              .measures = g_new(column_measure, width + 1),
-                             .cells = g_new(double, train->n_rows * width + 1),
+                             .cells = g_new(double, train->n_rows *width + 1),
                              .labels = g_memdup2(train->labels, train->n_rows * sizeof *train->labels),
                              .query = g_new(double, width + 1),
                              .corner = g_new(double, width + 1),
                              .found = g_array_new(FALSE, FALSE, sizeof(neighbor)) };
-    for (size_t column = 0; column < width; column++)
+    tree->is_plain = screen->power == 2 && !screen->normalized;
+    for (size_t column = 0; column < width; column++) {
         tree->measures[column] = measure_column(screen, train, column);
+        tree->is_plain &= !train->columns[column].nominal;
+    }
     for (size_t row = 0; row < train->n_rows; row++)
         fill_row(tree, table_row(train, row), row_at(tree, row));
     tree->root = grow(tree, 0, train->n_rows, 0);

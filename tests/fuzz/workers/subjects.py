@@ -32,4 +32,6 @@ class Mean:
 
 
 unchanged = instar.relation(lambda X, rng: X.assign(age="young"), name="unchanged")
-twice = instar.relation(lambda X, y, rng: (X.iloc[[*range(len(X))] * 2], y.iloc[[*range(len(X))] * 2]), on="train", name="twice")
+twice = instar.relation(
+    lambda X, y, rng: (X.iloc[[*range(len(X))] * 2], y.iloc[[*range(len(X))] * 2]), on="train", name="twice"
+)

@@ -23,9 +23,11 @@ static GBytes *receive_piece(int *from)
 
 static void test_a_message_of_any_size_arrives_whole_in_bounded_pieces(void)
 {
-    const size_t sizes[] = { 0, 1, MESSAGE_PIECE_BYTES, MESSAGE_PIECE_BYTES + 1, 3 * (size_t)MESSAGE_PIECE_BYTES + 7 };
+    const size_t sizes[] = { 0, 1, MESSAGE_PIECE_BYTES, MESSAGE_PIECE_BYTES + 1,
+                             3 * (size_t)MESSAGE_PIECE_BYTES + 7 };
     const size_t most = sizes[G_N_ELEMENTS(sizes) - 1];
-    rank_group group = { .mpi = &(transport){ .send = send_piece, .is_sent = is_sent, .receive = receive_piece } };
+    rank_group group = { .mpi = &(transport){
+                             .send = send_piece, .is_sent = is_sent, .receive = receive_piece } };
     g_autofree char *body = g_malloc(most);
     for (size_t i = 0; i < most; i++)
         body[i] = (char)(i % 251);

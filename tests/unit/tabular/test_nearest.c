@@ -3,7 +3,7 @@
 #include "base/rng.h"
 #include "tabular/ties/nearest.h"
 
-enum { N_ROWS = 400, N_QUERIES = 40, WIDTH = 4, K = 5, N_VALUES = 3 };
+enum { N_ROWS = 1500, N_QUERIES = 40, WIDTH = 4, K = 5, N_VALUES = 3 };
 
 /* Column 0 is nominal and has gaps. The others hold whole numbers from 0 to 9, so that many distances tie. */
 static data_table *draw_table(size_t n_rows, uint64_t seed)
@@ -31,7 +31,8 @@ static double plain_distance(const tie_screen *screen, const double *a, const do
     return total;
 }
 
-static void check_query(const tie_screen *screen, const data_table *train, neighbor_tree *tree, const double *query)
+static void check_query(const tie_screen *screen, const data_table *train, neighbor_tree *tree,
+                        const double *query)
 {
     double nearest[K];
     const GArray *found = neighbor_tree_find(tree, query, nearest, K);
@@ -51,7 +52,11 @@ static void check_query(const tie_screen *screen, const data_table *train, neigh
 
 static void test_the_tree_finds_what_a_look_at_every_row_finds(void)
 {
-    const tie_screen screens[] = { { .power = 1 }, { .power = 2 }, { .power = 3 }, { .power = INFINITY }, { .power = 2, .normalized = TRUE } };
+    const tie_screen screens[] = { { .power = 1 },
+                                   { .power = 2 },
+                                   { .power = 3 },
+                                   { .power = INFINITY },
+                                   { .power = 2, .normalized = TRUE } };
     for (size_t i = 0; i < G_N_ELEMENTS(screens); i++) {
         g_autoptr(data_table) train = draw_table(N_ROWS, i);
         g_autoptr(data_table) queries = draw_table(N_QUERIES, 100 + i);

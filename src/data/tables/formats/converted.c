@@ -7,8 +7,6 @@ static gboolean open_converted(sheet *file, GError **error)
     file->converted_options = *file->options;
     file->options = &file->converted_options;
     file->converted_options.separator = ",";
-    file->converted_options.decimal = ".";
-    file->converted_options.thousands = NULL;
     if (has_names) {
         file->converted_options.header = TABLE_HEADER_YES;
         file->rows.line = 0;
