@@ -142,7 +142,8 @@ def framed_parts(data):
 def recorded_replies(instar, config):
     recorder, log = instar.folder / "recorder", instar.folder / f"{config.stem}.replies"
     recorder.write_text(
-        f'#!/bin/bash\n[[ $1 == */worker/main.py ]] && exec 4> >(tee -a "{log}" >&4)\nexec "{sys.executable}" "$@"\n'
+        f'#!/bin/bash\n[[ $1 == */worker/main.py ]] && exec 4> >(tee -a "{log}" >&4)\n'
+        f'exec "{sys.executable}" "$@"\n'
     )
     recorder.chmod(0o755)
     instar("metamorphic", config, "-j1", INSTAR_PYTHON=recorder)

@@ -263,8 +263,8 @@ def test_debians_weka_is_added_only_to_a_class_path_without_one(instar, tmp_path
     jar = "/usr/share/java/weka.jar"
     need_peer(os.path.exists(jar), "Weka")
     (tmp_path / "newer.jar").symlink_to(jar)
-    java = f'#!/bin/sh\necho "$@" > "{tmp_path}/seen"\n[ "$4" = weka.core.Version ] && exec {shutil.which("java")} "$@"\n'
-    (tmp_path / "java").write_text(java)
+    only_the_probe = f'[ "$4" = weka.core.Version ] && exec {shutil.which("java")} "$@"'
+    (tmp_path / "java").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/seen"\n{only_the_probe}\n')
     (tmp_path / "java").chmod(0o755)
     instar("check", "iris", "--weka", "a.B", code=3, CLASSPATH=entry, PATH=tmp_path)
     assert f"-cp {entry}{f':{jar}' * is_appended} /" in (tmp_path / "seen").read_text()

@@ -112,7 +112,7 @@ def test_the_pytest_example_fails_when_a_relation_does(prefix, tmp_path):
 
 
 def test_an_mpi_wrapper_without_its_headers_does_not_stop_the_build(tmp_path):
-    """Debian's openmpi-bin without libopenmpi-dev: the real wrapper, pointed at headers that are not there."""
+    """Debian's openmpi-bin without libopenmpi-dev: the real wrapper, with headers that are not there."""
     need_peer(shutil.which("mpicc"), "Open MPI")
     (tmp_path / "CMakeLists.txt").write_text(
         f"cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_subdirectory({ROOT}/src/exec/mpi mpi)\n"

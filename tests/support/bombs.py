@@ -1,4 +1,4 @@
-"""Each function writes a bomb into a folder, and returns the arguments, the exit code and part of the message."""
+"""Each bomb writes its files into a folder, and returns arguments, an exit code and part of the message."""
 
 import bz2
 import gzip

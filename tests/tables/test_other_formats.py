@@ -141,7 +141,7 @@ REFUSALS = {
     "the key 'x' is repeated": '{"x": 1, "x": 2, "y": 0}\n',
     "orient='records', lines=True": '[{"x": 1, "y": 0}]',
     "is one JSON object": '{"x": {"0": 1}, "y": {"0": 1}}',
-    "table.csv:3:1: 'Infinity' is not a finite": '{"x": 1.5, "y": 0}\n{"x": 2, "y": 0}\n{"x": Infinity, "y": 1}\n',
+    "table.csv:3:1: 'Infinity' is not a finite": '{"x": 1.5, "y": 0}\n' * 2 + '{"x": Infinity, "y": 1}\n',
     "no Excel workbook": zipped_csv(),
     "old or encrypted Excel workbook": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0",
 }

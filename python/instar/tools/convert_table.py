@@ -158,7 +158,7 @@ def distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def json_objects(path: str, decimal: str) -> Iterator[dict[str, Any]]:
-    """Numbers stay as they are written. A blank line gives an empty object, so that lines keep their numbers."""
+    """Numbers stay as they are written. A blank line gives an empty object, and so keeps its place."""
     decoder = json.JSONDecoder(
         parse_float=lambda text: text.replace(".", decimal),
         parse_int=str,
