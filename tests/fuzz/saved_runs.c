@@ -5,7 +5,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    INPUT_WRITE(bytes, size, "case.json", "y.npy", "test_y.npy", "x.npy", "test_x.npy");
+    INPUT_WRITE(bytes, size, "case.json", "y.npy", "test_y.npy", "x.npy", "test_x.npy", "labels.npy",
+                "test_labels.npy", "typical_y.npy");
     GError *error = NULL;
     g_autoptr(suite) replay = open_replay(input_folder(), &error);
     if (!input_accepted(replay != NULL, &error))

@@ -121,13 +121,20 @@ def saved_runs_seeds(instar):
         "testing": {"metamorphic": [moves_the_model]},
     }
     aggregator = {"aggregator": f"{ROOT}/examples/aggregator/averages.py:plain_mean", "kind": "mean"}
-    for config in (federated, aggregator):
+    (instar.folder / "rows.csv").write_text(
+        "a,b,y\n" + "".join(f"{row},{'uv'[row % 2]},{row % 3}\n" for row in range(30))
+    )
+    table = {**federated, "dataset": {"table": "rows.csv", "label": "y"}}
+    for config in (federated, table, aggregator):
         outcomes = instar.config("metamorphic", config, code=1).outcomes
         folder = instar.folder / next(
             filter(None, (each["evidence"].get("counterexample") for each in outcomes))
         )
         case = {**json.loads((folder / "case.json").read_text()), "subject_folder": "."}
-        paths = [folder / f"{name}.npy" for name in ("y", "test_y", "x", "test_x")]
+        paths = [
+            folder / f"{name}.npy"
+            for name in ("y", "test_y", "x", "test_x", "labels", "test_labels", "typical_y")
+        ]
         arrays = [path.read_bytes() for path in paths if path.exists()]
         yield CUT.join([json.dumps(case, separators=",:").encode(), *arrays])
 

@@ -2,6 +2,7 @@
 
 #include "federated/app/relation.h"
 #include "federated/cases/run_design.h"
+#include "federated/config/dataset.h"
 #include "federated/config/diff_settings.h"
 #include "federated/subjects/framework.h"
 #include "federated/suite.h"
@@ -15,26 +16,20 @@ static json_t *plugin_schema(plugin_kind kind)
         json_object_del(params, "additionalProperties");
         json_array_append_new(names,
                               json_pack("{ss,ss}", "const", (*def)->name, "description", (*def)->summary));
-        json_array_append_new(by_name,
-                              json_pack("{s{s{s{ss}}},s{s{so}}}", "if", "properties", "name", "const",
-                                        (*def)->name, "then", "properties", "params", params));
+        json_array_append_new(by_name, json_pack("{s{s[s],s{s{ss}}},s{s{so}}}", "if", "required", "name",
+                                                 "properties", "name", "const", (*def)->name, "then",
+                                                 "properties", "params", params));
     }
     json_array_append_new(names, schema_text());
     schema_set(entry, "name", json_pack("{so}", "anyOf", names));
+    schema_set(entry, "python", schema_text());
     schema_set(entry, "params", schema_of_type("object"));
     if (kind == PLUGIN_ATTACK)
         schema_set(entry, "target_clients",
                    schema_list(json_pack("{ss,si}", "type", "integer", "minimum", 0)));
-    json_object_update_new(entry, json_pack("{s[s],so}", "required", "name", "allOf", by_name));
+    json_object_update_new(entry, json_pack("{s[{s[s]}{s[s]}],so}", "oneOf", "required", "name", "required",
+                                            "python", "allOf", by_name));
     return entry;
-}
-
-static json_t *dataset_schema(void)
-{
-    json_t *files = schema_map(NULL);
-    for (const char *const *part = NAMES("x", "y", "test_x", "test_y"); *part; part++)
-        schema_set(files, *part, schema_text());
-    return schema_either(schema_choice(image_dataset_name), files);
 }
 
 static json_t *run_schema(void)
@@ -56,6 +51,7 @@ static json_t *run_schema(void)
         json_object_del(one, "default");
         schema_set(run, run_keys[key].name, schema_either(one, schema_list(json_incref(one))));
     }
+    schema_set(run, "model", json_copy(json_object_get(json_object_get(run, "properties"), "model_name")));
     return run;
 }
 

@@ -17,13 +17,24 @@ struct upload {
     gboolean times_rows; /* The weights were multiplied by n_rows, as masked ones are. */
 };
 
+/* Evaluates the global model as nn_evaluate would. Once `error` is set, the round gives no result. */
+typedef struct {
+    void (*score)(void *data, const nn_sample *samples, size_t n, uint32_t *predictions, float *losses);
+    void *data;
+    GError *error;
+} outside_scorer;
+
 struct federation {
     const run_spec *spec;
     size_t n_weights;
     unsigned round; /* The one under way, from 1. */
     float *global;  /* The model at its start or, for `observe`, at its end. */
+    client *cohort; /* The spec->n_per_round clients that train in it, in the spec's order. */
     thread_pool *pool;
-    gboolean scores_late; /* Set by a framework that starts every round with federation_for. */
+    gboolean scores_late;    /* Set by a framework that starts every round with federation_for. */
+    json_t *tensors;         /* [[name, size], ...], in the order of the weights. */
+    json_t *reconstructions; /* As a snapshot has them; for attacks to add to. */
+    outside_scorer scorer;   /* Set by a framework whose model is not built in. */
 
     /* The rest is for federation*.c. */
     const run_request *request;
@@ -37,13 +48,19 @@ struct federation {
     char *masking_flaw;
     gboolean masking_spoilt;
     result_writer *result;
+    const test_subject *subject;
+    worker *plugin_worker; /* Held from the first call of a plugin in Python to the end of the run. */
 };
 
-federation *federation_new(const run_request *request, thread_pool *pool);
+/* `subject` is a started_framework. */
+federation *federation_new(const test_subject *subject, const run_request *request, thread_pool *pool);
 void federation_free(federation *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(federation, federation_free)
 
 /* ---- For frameworks ---- */
+
+/* Starts a model that is not built in. Takes both, and the weights are from g_malloc. */
+void federation_set_model(federation *run, json_t *tensors, float *weights, size_t n_weights);
 
 /* thread_pool_for, for tasks that leave run->global alone. With scores_late, threads that run out of them
  * evaluate the last round's model, where they would otherwise wait for the slowest client. */
@@ -82,6 +99,9 @@ void federation_end_round(federation *run);
  * keeps the earlier rounds; any other is passed on. */
 output_writer *federation_finish(federation *run, GError *failure, GError **error);
 
+/* Sets run->cohort for run->round. */
+void federation_draw_cohort(federation *run);
+
 /* The thread's scratch space. Hold it only within one task of the pool. */
 nn_workspace *federation_workspace(const federation *run, unsigned thread);
 
@@ -93,9 +113,10 @@ double federation_round_cost(const run_spec *spec);
 /* The stream for one client in this round. It follows the plugin's own seed and the run's. */
 rng federation_stream(const federation *run, const plugin *user, uint64_t plugin_seed, unsigned client_id);
 
-/* The next four are for edit_all and observe. */
+/* The next five are for edit_all and observe. */
 
 void federation_record(federation *run, const char *metric, double value);
+void federation_record_json(federation *run, const char *metric, json_t *value); /* Takes the value. */
 
 /* Zeroed memory that the plugin keeps for the run; always ask for the same size. */
 void *federation_notebook(federation *run, const plugin *user, size_t size);
@@ -112,7 +133,7 @@ typedef struct {
 /* `losses`, one a sample, may be NULL. */
 evaluation federation_evaluate(const federation *run, const nn_sample *samples, size_t n, float *losses);
 
-nn_sample federation_sample(const federation *run, const image_set *set, size_t row);
+nn_sample federation_sample(const federation *run, const row_set *set, size_t row);
 
 /* Leaves one upload, all[0], that stands for the rows of them all. */
 void uploads_merge(upload *all, size_t *count);

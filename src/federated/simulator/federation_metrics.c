@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "federated/simulator/detection.h"
+
 enum { ROWS_PER_TASK = 128 };
 
 /* Tasks that start before an evaluation's own, in the same loop. */
@@ -45,7 +47,11 @@ static evaluation evaluate_after(other_work first, const federation *run, const 
     g_autofree float *own_losses = losses ? NULL : g_new(float, n);
     g_autofree guint8 *loaded = g_new0(guint8, thread_pool_size(run->pool));
     evaluation_job job = { first, run, samples, n, predictions, losses ? losses : own_losses, loaded };
-    thread_pool_for(run->pool, first.count + (n + ROWS_PER_TASK - 1) / ROWS_PER_TASK, evaluate_part, &job);
+    if (run->scorer.score)
+        run->scorer.score(run->scorer.data, samples, n, predictions, job.losses);
+    else
+        thread_pool_for(run->pool, first.count + (n + ROWS_PER_TASK - 1) / ROWS_PER_TASK, evaluate_part,
+                        &job);
     evaluation total = { 0 };
     for (size_t i = 0; i < n; i++) {
         total.n_correct += predictions[i] == samples[i].label;
@@ -65,6 +71,21 @@ void federation_record(federation *run, const char *metric, double value)
     json_object_set_new(run->round_metrics, metric, json_from_double(value));
 }
 
+static double target_variance(const nn_sample *samples, size_t n)
+{
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < n; i++)
+        mean += samples[i].target / (double)n;
+    for (size_t i = 0; i < n; i++)
+        squares += (samples[i].target - mean) * (samples[i].target - mean);
+    return squares / (double)n;
+}
+
+void federation_record_json(federation *run, const char *metric, json_t *value)
+{
+    json_object_set_new(run->round_metrics, metric, value);
+}
+
 static void score_after(other_work first, const federation *run, json_t *metrics)
 {
     const size_t n = run->spec->n_test_rows;
@@ -72,7 +93,10 @@ static void score_after(other_work first, const federation *run, json_t *metrics
     for (size_t i = 0; i < n; i++)
         samples[i] = federation_sample(run, &run->spec->data->test, i);
     const evaluation total = evaluate_after(first, run, samples, n, NULL);
-    json_object_set_new(metrics, "accuracy", json_from_double((double)total.n_correct / (double)n));
+    const double score = run->spec->data->target == TARGET_CLASS
+                             ? (double)total.n_correct / (double)n
+                             : 1 - total.mean_loss / target_variance(samples, n);
+    json_object_set_new(metrics, run_spec_main_metric(run->spec), json_from_double(score));
     json_object_set_new(metrics, "loss", json_from_double(total.mean_loss));
 }
 
@@ -87,7 +111,7 @@ void federation_for(federation *run, size_t count, pool_task task, void *data)
 static void record_test_metrics(federation *run, gboolean late)
 {
     /* These hold their places in the report. */
-    federation_record(run, "accuracy", NAN);
+    federation_record(run, run_spec_main_metric(run->spec), NAN);
     federation_record(run, "loss", NAN);
     if (!late)
         score_after((other_work){ 0 }, run, run->round_metrics);
@@ -123,20 +147,12 @@ static gboolean is_read(const federation *run)
     return FALSE;
 }
 
-static json_t *list_tensors(const nn_model *model)
-{
-    json_t *tensors = json_array();
-    for (const nn_tensor *each = model->tensors; each != model->tensors + model->n_tensors; each++)
-        json_array_append_new(tensors, json_pack("[sI]", each->name, (json_int_t)each->size));
-    return tensors;
-}
-
 static void take_snapshot(federation *run)
 {
-    g_autoptr(json_t) tensors = list_tensors(&run->spec->model);
     snapshot model = { .metrics = run->latest_metrics,
                        .weights = { run->global, run->n_weights, ITEMS_FLOAT32 },
-                       .tensors = tensors,
+                       .tensors = run->tensors,
+                       .reconstructions = run->reconstructions,
                        .masking_flaw = run->masking_flaw,
                        .masking_spoilt = run->masking_spoilt };
     for (size_t i = 0; i < run->n_weights; i++)
@@ -162,10 +178,13 @@ void federation_end_round(federation *run)
     }
     if (read && spec->per_client)
         record_per_client(run);
+    if (read && spec->detection)
+        detection_record(run);
     /* A metric that an earlier round recorded keeps its value. */
     json_object_update(run->latest_metrics, run->round_metrics);
     json_object_clear(run->round_metrics);
-    if (read)
+    if (read && !run->scorer.error)
         take_snapshot(run);
     run->round++;
+    federation_draw_cohort(run);
 }

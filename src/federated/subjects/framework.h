@@ -1,6 +1,7 @@
 /* The code that trains. Each framework is one file, and one row in registry.c. */
 #pragma once
 
+#include "exec/worker_pool.h"
 #include "federated/config/scenario.h"
 #include "federated/simulator/plugin.h"
 
@@ -41,6 +42,12 @@ struct framework_def {
     const config_node *(*users_code)(const run_spec *spec);
 };
 
+/* The test_subject that a framework's functions are given. */
+typedef struct {
+    test_subject base;
+    worker_pool *plugin_workers; /* For attacks and defenses in Python. */
+} started_framework;
+
 extern const framework_def *const all_frameworks[]; /* Ends with NULL. */
 
 const char *framework_name(size_t index); /* NULL past the last. */
@@ -48,7 +55,7 @@ const char *framework_name(size_t index); /* NULL past the last. */
 /* By name or alias, in any case; NULL if there is none. */
 const framework_def *framework_find(const char *name);
 
-/* Sets spec->framework from its key. */
+/* Sets spec->framework from its key. A model that the simulator lacks moves the run to PyTorch. */
 gboolean framework_choose(run_spec *spec, GError **error);
 
 /* Refuses keys that the framework would not read, and whatever its own `check` does. */

@@ -38,9 +38,9 @@ static void train_client(size_t index, unsigned thread, void *data)
 static gboolean run_round(window *batch, upload_mean *mean, GError **error)
 {
     federation *run = batch->run;
-    for (size_t done = 0; done < run->spec->n_clients; done += batch->capacity) {
-        size_t count = MIN(batch->capacity, run->spec->n_clients - done);
-        batch->first = &run->spec->clients[done];
+    for (size_t done = 0; done < run->spec->n_per_round; done += batch->capacity) {
+        size_t count = MIN(batch->capacity, run->spec->n_per_round - done);
+        batch->first = &run->cohort[done];
         federation_for(run, count, train_client, batch);
         if (!interrupt_check(error) || !federation_edit_all(run, batch->uploads, &count, error))
             return FALSE;
@@ -61,10 +61,10 @@ static size_t window_capacity(const federation *run)
     return n_threads == 1 ? 1 : MIN(run->spec->n_clients, n_threads * UPLOADS_PER_THREAD);
 }
 
-static output_writer *simulate(G_GNUC_UNUSED test_subject *self, const test_input *input,
-                               run_context *context, GError **error)
+static output_writer *simulate(test_subject *self, const test_input *input, run_context *context,
+                               GError **error)
 {
-    g_autoptr(federation) run = federation_new((const run_request *)input, context->executor->pool);
+    g_autoptr(federation) run = federation_new(self, (const run_request *)input, context->executor->pool);
     run->scores_late = TRUE;
     const size_t capacity = window_capacity(run);
     g_autofree upload *uploads = g_new(upload, capacity);

@@ -140,6 +140,11 @@ void html_runs(GString *out, const findings *found)
     json_object_foreach (names, key, value)
         append_chart(out, found, n_curves, key);
     markup(out, "</div>\n");
+    for (size_t run = 0; run < n_runs; run++) {
+        g_autofree char *name =
+            g_strdup_printf("Run %zu, %s", run + 1, text_at(json_array_get(found->runs, run), "run_name"));
+        html_reconstructions(out, json_object_get(part_of(found, run, "extras"), "reconstructions"), name);
+    }
     if (n_curves < n_runs)
         markup(out,
                "<p class=\"aside\">The first %zu runs are drawn. The JSON report has every history.</p>\n",

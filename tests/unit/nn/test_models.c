@@ -24,7 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fixture, fixture_clear)
 
 static fixture fixture_new(size_t architecture, unsigned channels, unsigned classes)
 {
-    static const nn_patch patch = { 4, 1 };
+    static const nn_patch patch = { .size = 4, .value = 1 };
     fixture f = { .model = nn_model_describe(architecture, channels, classes) };
     const size_t image_size = channels * NN_PIXELS;
     f.work = nn_workspace_new(&f.model);
@@ -35,7 +35,9 @@ static fixture fixture_new(size_t architecture, unsigned channels, unsigned clas
     for (size_t i = 0; i < N_SAMPLES * image_size; i++)
         f.pixels[i] = rng_below(&stream, 256);
     for (size_t s = 0; s < N_SAMPLES; s++)
-        f.samples[s] = (nn_sample){ f.pixels + s * image_size, s % 5 ? NULL : &patch, s * 7 % classes };
+        f.samples[s] = (nn_sample){ .pixels = f.pixels + s * image_size,
+                                    .patch = s % 5 ? NULL : &patch,
+                                    .label = s * 7 % classes };
     return f;
 }
 
@@ -100,7 +102,7 @@ static void test_a_score_does_not_depend_on_the_other_samples(void)
         g_auto(fixture) f = fixture_new(m, 1, 10);
         uint32_t predictions[N_SAMPLES], tail_predictions[N_SAMPLES - SPLIT];
         float losses[N_SAMPLES], tail_losses[N_SAMPLES - SPLIT];
-        f.samples[SPLIT - 1].patch = &(const nn_patch){ 40, NAN };
+        f.samples[SPLIT - 1].patch = &(const nn_patch){ .size = 40, .value = NAN };
         nn_load(f.work, f.weights, NN_SGD, 0);
         nn_evaluate(f.work, f.samples, N_SAMPLES, predictions, losses);
         nn_evaluate(f.work, f.samples + SPLIT, N_SAMPLES - SPLIT, tail_predictions, tail_losses);

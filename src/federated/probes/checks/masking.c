@@ -24,8 +24,8 @@ static recipe many_rows(probe *self)
 static double rounding_allowed(probe *self, const plugin *defense)
 {
     const double each_weight = g_str_equal(defense->name, "mpc_aggregation")
-                                   ? exp2(-listed_number(defense, "quant_bits"))
-                                   : 1e-6 * listed_number(defense, "mask_scale");
+                                   ? exp2(-plugin_number(defense, "quant_bits"))
+                                   : 1e-6 * plugin_number(defense, "mask_scale");
     return 2 * N_CLIENTS * each_weight * sqrt((double)controls_of(self)->n_trained) + rounding_length(self);
 }
 
@@ -57,7 +57,7 @@ static void secagg_matches_plain(probe *self)
     require_steady_server(self);
     const recipe plain = many_rows(self);
     const recipe masked = with_plugin(self, plain, PLUGIN_DEFENSE, masking_item(self, defense));
-    if (g_str_equal(defense->name, "mpc_aggregation") && listed_number(defense, "quant_bits") <= 20 &&
+    if (g_str_equal(defense->name, "mpc_aggregation") && plugin_number(defense, "quant_bits") <= 20 &&
         recipe_trains(self, plain) && recipes_agree(self, plain, masked))
         PROBE_FAIL(
             self,
@@ -78,7 +78,7 @@ static void secagg_lossless(probe *self)
     const plugin *defense = require_listed(self, MASKING);
     require_steady_server(self);
     const config_node *item = masking_item(self, defense);
-    const config_node *reseeded = item_with(self, item, "seed", listed_number(defense, "seed") + 1);
+    const config_node *reseeded = item_with(self, item, "seed", plugin_number(defense, "seed") + 1);
     check_agree(self, defense, with_plugin(self, many_rows(self), PLUGIN_DEFENSE, item),
                 with_plugin(self, many_rows(self), PLUGIN_DEFENSE, reseeded), "with other masks");
 }
@@ -124,6 +124,11 @@ static void check_all_masked(probe *self, const upload_list *uploads)
     }
 }
 
+static gboolean are_alike(probe *self, vector a, vector b, double correlation)
+{
+    return vector_correlation(a, b) > correlation && (!has_few_weights(self) || vector_gap(a, b) < 0.01);
+}
+
 /* Copies of one client would upload the same, in whatever encoding, if it were not for the masks. */
 static void masks_hide(probe *self)
 {
@@ -131,7 +136,7 @@ static void masks_hide(probe *self)
     if (!probe_is_of_own_code(self))
         PROBE_SKIP(self, "the masks are Instar's own");
     const config_node *item = masking_item(self, defense);
-    if (g_str_equal(defense->name, "secure_aggregation") && listed_number(defense, "mask_scale") > 0)
+    if (g_str_equal(defense->name, "secure_aggregation") && plugin_number(defense, "mask_scale") > 0)
         item = item_with(self, item, "mask_scale", 1000);
     const recipe lone = with_rate(lone_step_of(self)->how, 0.01);
     const recipe how = with_plugin(self, with_clients(lone, roster_of_copies(lone.clients.at[0], N_CLIENTS)),
@@ -145,16 +150,17 @@ static void masks_hide(probe *self)
     for (size_t k = 0; k < uploads.count; k++)
         for (size_t other = 0; other < uploads.count; other++) {
             const double correlation = vector_correlation(uploads.rows[k], uploads.rows[other]);
-            if (k < other && correlation > 0.8)
+            if (k < other && are_alike(self, uploads.rows[k], uploads.rows[other], 0.8))
                 PROBE_FAIL(self, "two clients with the same rows send uploads that correlate %.2f",
                            correlation);
-            if (spread_of(uploads.rows[k]) < 0.02 * spread_of(uploads.rows[other]))
+            if (uploads.rows[k].count > 5 &&
+                spread_of(uploads.rows[k]) < 0.02 * spread_of(uploads.rows[other]))
                 PROBE_FAIL(self, "upload %zu has no mask, or a far smaller one than upload %zu", k, other);
         }
     check_all_masked(self, &uploads);
     const upload_list later = uploads_of(self, with_rounds(how, 2));
     if (later.count && later.rows[0].count == uploads.rows[0].count &&
-        vector_correlation(later.rows[0], uploads.rows[0]) > 0.95)
+        are_alike(self, later.rows[0], uploads.rows[0], 0.95))
         outcome_warn(
             test_case_account(self->runs->judged), "masks_reused",
             "rounds 1 and 2 have the same masks, so the server can subtract one upload from the next");

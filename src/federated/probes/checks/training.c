@@ -1,6 +1,7 @@
 /* The two controls, and whether each setting of a run takes hold. */
 #include "federated/probes/learning.h"
 #include "federated/probes/listed.h"
+#include "federated/probes/test_error.h"
 
 static void repeatable(probe *self)
 {
@@ -35,25 +36,56 @@ const federated_relation probe_repeatable = {
     .base.control = CONTROL_REPEATS,
 };
 
-static void learns(probe *self)
+/* Its accuracy stays near chance. The training loop is ours, and may just not suit it. */
+static void doubt_users_model(probe *self, recipe how)
 {
-    const learning *found = learning_of(self);
-    const recipe usual = usual_recipe(self), how = with_rounds(usual, 3);
-    const gboolean has_weights = recipe_run(self, usual).weights.items != NULL;
-    /* Where Instar trains the model itself, a low accuracy says only that the model is slow. */
-    if (!found->has_learned && !isnan(found->accuracy) && probe_is_of_own_code(self))
+    if (recipes_agree(self, how, with_clients(how, roster_changed(self, how.clients, ROW_DIMMED))))
+        PROBE_FAIL(self, "other inputs give the same weights, so the model does not read its input");
+    if (!isnan(learning_of(self)->accuracy))
+        PROBE_UNCLEAR(self,
+                      "other labels move the weights, but accuracy stays near chance (%.2f): %.2f at best",
+                      self->data->chance, learning_of(self)->accuracy);
+}
+
+/* It returns if the program reports nothing to go by. */
+static void blame_for_not_learning(probe *self, const learning *found, const char *error)
+{
+    if (found->accuracy > above_chance(self, 0.6))
+        PROBE_FAIL(
+            self,
+            "its accuracy reaches %.2f, but only by luck: under other seeds it stays near chance (%.2f)",
+            found->accuracy, self->data->chance);
+    if (!isnan(found->accuracy))
         PROBE_FAIL(
             self,
             "its accuracy stays near chance (%.2f): %.2f at best, over several rates, up to 30 rounds, "
             "and classes made easy",
             self->data->chance, found->accuracy);
-    if (isnan(found->accuracy))
-        outcome_warn(
-            test_case_account(self->runs->judged), "no_accuracy",
-            "\"final\" has no \"accuracy\", so evaluation and the direction of training were not checked");
+    if (error)
+        PROBE_FAIL(self,
+                   "its %s never ends better than both untrained and trained on wrong targets, over several "
+                   "rates, up to 30 rounds, and targets made easy",
+                   error);
+}
+
+static void learns(probe *self)
+{
+    const learning *found = learning_of(self);
+    const recipe usual = usual_recipe(self), how = with_rounds(usual, 3);
+    const gboolean has_weights = recipe_run(self, usual).weights.items != NULL;
+    const char *error = found->has_learned ? NULL : test_error_of(self)->metric;
+    /* Where Instar trains the model itself, a low accuracy says only that the model is slow. */
+    if (!found->has_learned && !found->has_lower_error && probe_is_of_own_code(self))
+        blame_for_not_learning(self, found, error);
+    if (isnan(found->accuracy) && !error)
+        outcome_warn(test_case_account(self->runs->judged), "no_accuracy",
+                     "\"final\" has no %s, so evaluation and the direction of training were not checked",
+                     self->data->source->target == TARGET_CLASS
+                         ? "\"accuracy\""
+                         : "finite loss, mse, rmse, mae or r2 of the test rows");
     if (!has_weights)
         PROBE_SKIP(self, "it returns no \"weights\", and its own metrics are no evidence");
-    const recipe tried = found->has_learned ? found->how : how;
+    const recipe tried = found->has_learned || found->has_lower_error ? found->how : how;
     const vector a = recipe_weights(self, tried);
     const vector b =
         recipe_weights(self, with_clients(tried, roster_changed(self, tried.clients, ROW_RELABELLED)));
@@ -61,6 +93,10 @@ static void learns(probe *self)
         PROBE_UNCLEAR(self, "the weights are not finite, or their number changes");
     if (vector_gap(a, b) < 1e-6)
         PROBE_FAIL(self, "other labels give the same weights");
+    if (found->has_lower_error)
+        PROBE_PASS(self, "wrong targets move the weights, and the right ones give a better %s", error);
+    if (!found->has_learned && self->base->model_source == MODEL_USERS)
+        doubt_users_model(self, tried);
     if (!found->has_learned)
         PROBE_PASS(self, "other labels move the weights");
     PROBE_PASS(self, "other labels move the weights, and accuracy reaches %.2f, against %.2f by chance%s",
