@@ -94,7 +94,8 @@ def test_arff_is_read_as_weka_reads_it(instar):
 def test_an_infinite_cell_does_not_spoil_the_change_of_its_column(instar):
     head = "@relation r\n@attribute x real\n@attribute y {p,q}\n@data\n"
     name = save(instar, head + "Infinity,p\n-Infinity,q\n1,p\n2,q\n" * 5, "a.arff")
-    assert instar("check", name, "--builtin", "id3", "--only", "affine", code=0).statuses == ["PASS"]
+    flags = ["--require", "affine", "--only", "affine"]
+    assert instar("check", name, "--builtin", "id3", *flags, code=0).statuses == ["PASS"]
 
 
 def test_libsvm_labels_are_numbers(instar):
