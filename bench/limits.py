@@ -51,7 +51,7 @@ def write_table(folder: Path, n_rows: int, n_columns: int, with_ids: bool = Fals
 
 def default_check(folder: Path, n_rows: int, subject: str, with_ids: bool = False) -> list[str]:
     write_table(folder, n_rows, 4, with_ids)
-    return ["check", "a.csv", "-j1", "--sklearn", subject]
+    return ["check", "a.csv", "-j1", "--only", "shuffle_rows", "--sklearn", subject]
 
 
 def knn_on_all_rows(folder: Path, n_rows: int, n_columns: int, subject: dict[str, object]) -> list[str]:
@@ -63,10 +63,10 @@ def knn_on_all_rows(folder: Path, n_rows: int, n_columns: int, subject: dict[str
 
 
 GROWTH: dict[str, Callable[[Path, int], list[str]]] = {
-    "distinct texts, default check": partial(
+    "distinct texts, sampled": partial(
         default_check, subject="sklearn.naive_bayes.GaussianNB", with_ids=True
     ),
-    "knn, default check": partial(default_check, subject=KNN),
+    "knn, sampled": partial(default_check, subject=KNN),
     "knn, all rows, 4 columns": partial(knn_on_all_rows, n_columns=4, subject={"sklearn": KNN}),
     "knn screen, 4 columns": partial(knn_on_all_rows, n_columns=4, subject={"command": CONSTANT}),
     "knn screen, 10 columns": partial(knn_on_all_rows, n_columns=10, subject={"command": CONSTANT}),

@@ -8,8 +8,8 @@ struct tie_screen {
     /* Adds TIE_SCREENED to the mask of such rows, and of those that Ctrl-C leaves undone. NULL: there is no
      * screen. */
     void (*mark)(const tie_screen *self, const problem *state, uint32_t *ties);
-    unsigned neighbors;  /* 0 when unknown. */
     double power;        /* Of the Minkowski distance; infinite for Chebyshev's. */
+    unsigned neighbors;  /* 0 when unknown. */
     gboolean normalized; /* Each column is divided by its range. */
 };
 
