@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
-from support.bombs import BOMBS, MEMORY_CAP  # type: ignore[import-not-found]  # noqa: E402
+from support.bombs import BOMBS, MEMORY_CAP  # noqa: E402
 
 KNN = "sklearn.neighbors.KNeighborsClassifier"
 # Answers at once, so that what is measured is Instar's own work.
