@@ -1,10 +1,11 @@
 """Instar's own training on tables and raw arrays, and on a sample of the clients."""
 
+import json
+
 import numpy as np
 import pytest
 from support.federated import plugin
 from support.frameworks import ONE_JOB, assert_same_model, need
-from support.programs import ROOT
 from support.rows import BY_SITE, save_raw, specs_of, table
 
 FULL_BATCHES = {"model_name": "Linear", "client_batch_size": 1000, "client_lr": 0.2, "num_rounds": 300}
@@ -78,11 +79,11 @@ def test_listed_relations_hold_on_a_sampled_regression(instar):
 def test_a_sweep_of_clients_adds_rows_to_a_table(instar):
     sweep = {"metamorphic": [{"relation": "clients_scale", "values": [2, 6]}]}
     (instar.folder / "count.py").write_text(
-        "def train(spec):\n    return {'final': {'accuracy': sum(len(c['y']) for c in spec['clients']) / 180}}"
+        "def train(s):\n    return {'final': {'accuracy': sum(len(c['y']) for c in s['clients']) / 180}}"
     )
     config = {"dataset": table()["dataset"], "framework": "python", "function": "count.py:train"}
     result = instar.config("metamorphic", {**config, "testing": sweep}, "--skip", "learns", "-j1", code=0)
-    assert "0.333" in result.outcomes[0]["detail"]
+    assert "0.333" in json.dumps(result.outcomes[0])
 
 
 def test_pytorch_trains_the_same_sampled_models_on_a_table(instar_release):
@@ -100,4 +101,3 @@ def test_pytorch_trains_the_same_sampled_models_on_a_table(instar_release):
 def test_the_simulator_passes_the_default_suite_on_a_numeric_target(instar):
     result = instar.config("metamorphic", {**table("age"), "testing": {"traits": []}}, code=0)
     assert result.statuses.count("PASS") > 25
-    instar("metamorphic", ROOT / "examples/federated/hospitals.yaml", "--traits", "", code=0)

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/scratch.h"
 #include "data/images/image_data.h"
+#include "data/rows/raw_data.h"
 
 static scratch_folder *scratch;
 
@@ -60,4 +61,9 @@ void input_try_arrays(const uint8_t *bytes, size_t size, gboolean (*has_magic)(G
     if (input_accepted(data != NULL, &error))
         for (size_t row = 0; row < data->train.n_rows; row++)
             g_assert_cmpuint(data->train.labels[row], <, data->classes);
+    g_autoptr(labelled_data) raw =
+        raw_data_read((const char *[]){ x, y, x, y }, READ_AS_IT_LOOKS, size % 2, &error);
+    if (input_accepted(raw != NULL, &error))
+        for (size_t row = 0; row < raw->train.n_rows; row++)
+            g_assert_cmpuint(raw->train.labels[row], <, raw->classes);
 }
