@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "data/array_file.h"
 #include "data/images/idx.h"
-#include "data/unpack.h"
 
 static const char *describe_other_file(GBytes *file)
 {
@@ -19,7 +19,7 @@ static const char *describe_other_file(GBytes *file)
 
 static npy_array *read_file(const char *path, gboolean takes_any, GError **error)
 {
-    g_autoptr(GBytes) file = unpack_file(path, NPY_MAX_BYTES, error);
+    g_autoptr(GBytes) file = array_file_load(path, error);
     if (!file)
         return NULL;
     if (npy_has_magic(file))
