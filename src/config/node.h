@@ -43,7 +43,8 @@ gboolean node_to_real(const config_node *node, double *out);
 gboolean node_to_integer(const config_node *node, gint64 *out);
 gboolean node_to_bool(const config_node *node, gboolean *out);
 
-/* Unquoted numbers and booleans keep their types; other scalars are strings. NULL gives null. */
+/* Unquoted numbers and booleans keep their types; other scalars are strings. So are ".inf", "-.inf" and
+ * ".nan", which JSON has no numbers for. NULL gives null. */
 json_t *node_to_json(const config_node *node);
 
 /* The node on one line, as it could be typed. */

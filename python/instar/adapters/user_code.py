@@ -5,6 +5,8 @@ from __future__ import annotations
 import difflib
 import importlib.util
 import inspect
+import json
+import math
 import os
 import sys
 import sysconfig
@@ -15,6 +17,7 @@ from typing import Any
 from instar.worker.failures import PACKAGE_FOLDER, Mistake
 
 CONFIG_FOLDER = os.getcwd()  # Code that was loaded earlier may have moved to another.
+NOT_FINITE = {".inf": math.inf, "-.inf": -math.inf, ".nan": math.nan}
 
 
 def find_file(name: str) -> str:
@@ -50,6 +53,19 @@ def find_member(module: ModuleType, name: str, where: str) -> Any:
         near = difflib.get_close_matches(name, dir(module), n=1)
         raise Mistake(f"{where} has no '{name}'" + (f"; did you mean '{near[0]}'?" if near else ""))
     return getattr(module, name)
+
+
+def read_settings(text: str) -> Any:
+    """JSON from a config, in which the numbers that are not finite are spelled as in YAML."""
+
+    def restore(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: restore(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [restore(each) for each in value]
+        return NOT_FINITE.get(value, value)
+
+    return restore(json.loads(text))
 
 
 def check_params(target: Any, name: str, params: dict[str, Any]) -> None:

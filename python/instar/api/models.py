@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from instar.adapters.tabular.transforming import is_unsupervised
 from instar.api.process import as_list, refuse_unknown
 from instar.api.result import Result
 from instar.api.shipping import name_of
@@ -26,6 +27,7 @@ def check_model(model: Any, y: Any, trained: bool, task: str | None) -> str | No
     predicts = hasattr(model, "predict")
     if trained and (inspect.isclass(model) or not (predicts or hasattr(model, "transform"))):
         raise ValueError("with trained=True, model must be a fitted object with predict or transform")
+    predicts = predicts and not is_unsupervised(model)
     if y is None and not trained and (task not in (None, "transform") or task is None and predicts):
         raise ValueError("y is missing; give the labels, or trained=True, or task='transform'")
     return task or ("transform" if y is None and not predicts else None)

@@ -95,9 +95,33 @@ static void add_source(test_case *pair)
                                         : (subject_run){ .input = &source->input, .owns_input = TRUE });
 }
 
+static gboolean has_negative(const data_table *table, size_t column)
+{
+    for (size_t row = 0; row < table->n_rows; row++)
+        if (table_row(table, row)[column] < 0)
+            return TRUE;
+    return FALSE;
+}
+
+static size_t count_signed_columns(const problem *state)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < state->train->n_columns; column++)
+        count += has_negative(state->train, column) || has_negative(state->test, column);
+    return count;
+}
+
+/* A learner of unknown kind may be one for counts, or take logarithms. */
+static gboolean may_refuse_negatives(const test_case *pair, const problem *followup)
+{
+    return options_of(pair)->within_noise &&
+           count_signed_columns(followup) > count_signed_columns(pair_input(pair, SOURCE));
+}
+
 void pair_add_followup(test_case *pair, problem *followup)
 {
-    gboolean only_repeats = pair->n_steps > 0, may_refuse = FALSE, any_checked = FALSE;
+    gboolean only_repeats = pair->n_steps > 0, any_checked = FALSE;
+    gboolean may_refuse = may_refuse_negatives(pair, followup);
     for (size_t i = 0; i < pair->n_steps; i++) {
         only_repeats &= pair->steps[i].relation->control == CONTROL_REPEATS;
         may_refuse |= step_relation(&pair->steps[i])->may_refuse;

@@ -7,7 +7,6 @@ import copy
 import functools
 import importlib
 import inspect
-import json
 import os
 import random
 import sys
@@ -18,7 +17,7 @@ import numpy as np
 
 from instar.adapters.aggregator.forms import Form, possible_forms
 from instar.adapters.aggregator.layers import flatten
-from instar.adapters.user_code import check_params, find_member, import_file
+from instar.adapters.user_code import check_params, find_member, import_file, read_settings
 from instar.worker.channel import Channel
 from instar.worker.failures import Failure, Mistake
 from instar.worker.protocol import Message
@@ -101,7 +100,7 @@ class AggregatorAdapter:
             return self.aggregate(self.form, request)
         name, params, seed = request.arguments
         warnings.simplefilter("ignore", RuntimeWarning)  # Outliers overflow on purpose.
-        self.function, self.seed = load(name, json.loads(params)), int(seed)
+        self.function, self.seed = load(name, read_settings(params)), int(seed)
         self.form = self.find_form(request)
         return [self.form.words.encode(), b"yes" * self.form.has_sizes]
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import struct
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from instar.adapters.user_code import read_settings
 from instar.worker.channel import Channel
 
 
@@ -21,7 +21,7 @@ class Upload(NamedTuple):
 class Run:
     def __init__(self, channel: Channel, description: bytes) -> None:
         self.channel = channel
-        self.settings: dict[str, Any] = json.loads(description)
+        self.settings: dict[str, Any] = read_settings(description)
         self.client_ids: list[int] = [client["id"] for client in self.settings["clients"]]
         self.client_rows: list[int] = [client["rows"] for client in self.settings["clients"]]
         self.rounds: int = self.settings["num_rounds"]

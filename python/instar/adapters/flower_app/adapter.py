@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import pickle
 import re
@@ -14,6 +13,7 @@ from instar.adapters.flower_app.offline import stay_offline
 from instar.adapters.program.child import run_in_child
 from instar.adapters.program.preloading import Import, Preloader
 from instar.adapters.program.source_imports import predict_module_imports
+from instar.adapters.user_code import read_settings
 from instar.worker.channel import Channel
 from instar.worker.failures import Failure, requirement_advice
 from instar.worker.protocol import Message
@@ -42,7 +42,7 @@ class AppAdapter:
         from instar.adapters.flower_app.project import read_project
         from instar.adapters.flower_app.run import run_app
 
-        plan = json.loads(request.arguments[1])
+        plan = read_settings(request.arguments[1])
         project = read_project(request.arguments[0], plan["params"] or {})
         path = os.path.join(project.folder, "pyproject.toml")
         if not self.preloader:

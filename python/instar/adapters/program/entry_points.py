@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import inspect
-import json
 import os
 import sys
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
 
-from instar.adapters.user_code import find_member, import_file
+from instar.adapters.user_code import find_member, import_file, read_settings
 from instar.worker.failures import Mistake
 
 
@@ -29,7 +28,7 @@ def call_function(file: str, name: str, spec_path: str, result_path: str) -> Non
     from instar.adapters.program.results import np, write_result
 
     with open(spec_path, encoding="utf-8") as text:
-        spec = json.load(text)
+        spec = read_settings(text.read())
     for part in (*spec["clients"], spec["test"]):
         part["x"], part["y"] = np.load(part["x"]), np.load(part["y"])
     sys.argv = [file]

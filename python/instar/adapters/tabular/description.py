@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 import math
 from typing import Any
@@ -11,6 +10,7 @@ from instar.adapters.tabular.forms import np
 from instar.adapters.tabular.loading import Maker, class_name, settings_of
 from instar.adapters.tabular.pipelines import Step, steps_of
 from instar.adapters.tabular.task import CLASSIFICATION, REGRESSION, TRANSFORM
+from instar.adapters.tabular.transforming import estimator_type, is_unsupervised
 from instar.adapters.user_code import is_own_code
 
 
@@ -57,12 +57,9 @@ def changed_settings(maker: Maker, final: Step, settings: dict[str, Any]) -> lis
 
 def task_by_tags(model: Any) -> str:
     """Empty if the model does not say."""
-    kind = getattr(model, "_estimator_type", None)
-    with contextlib.suppress(Exception):  # A pipeline has no tags if a step has none.
-        kind = model.__sklearn_tags__().estimator_type or kind
-    if not hasattr(model, "predict"):
+    if not hasattr(model, "predict") or is_unsupervised(model):
         return TRANSFORM
-    return {"classifier": CLASSIFICATION, "regressor": REGRESSION}.get(str(kind), "")
+    return {"classifier": CLASSIFICATION, "regressor": REGRESSION}.get(estimator_type(model), "")
 
 
 def library_class(estimator: Any) -> str:

@@ -5,6 +5,7 @@ How a cell is prepared never depends on the other rows of a run, since a relatio
 
 from __future__ import annotations
 
+import copy
 import importlib.util
 from dataclasses import dataclass, replace
 from typing import Any
@@ -35,6 +36,10 @@ class Form:
 
 def vector(items: list[Any]) -> Any:
     return np.array(items) if np else items
+
+
+def copy_of(rows: Any) -> Any:
+    return [copy.copy(row) for row in rows] if isinstance(rows, list) else rows.copy()
 
 
 def matrix(rows: Rows, columns: list[Column]) -> Any:

@@ -6,7 +6,6 @@ import copy
 import importlib
 import importlib.util
 import inspect
-import json
 import os
 import pickle
 import sys
@@ -15,7 +14,7 @@ from typing import Any
 
 from instar.adapters.tabular.layout import Layout
 from instar.adapters.tabular.task import all_integers
-from instar.adapters.user_code import check_params, find_file, find_member, import_file
+from instar.adapters.user_code import check_params, find_file, find_member, import_file, read_settings
 from instar.worker.failures import Mistake, install_advice, summary
 
 FRAMEWORKS = ("sklearn", "xgboost", "lightgbm", "catboost", "imblearn")
@@ -151,13 +150,17 @@ class TrainedObject(SavedModel):
 def make_maker(kind: str, name: str, params: str, seed: str) -> Maker:
     sys.path.insert(0, os.getcwd())
     if kind != "trained":
-        return Maker(kind, name, json.loads(params), int(seed))
+        return Maker(kind, name, read_settings(params), int(seed))
     is_object = name.rpartition(":")[0].endswith(".py") and not os.path.isfile(name)
     return (TrainedObject if is_object else SavedModel)(name, int(seed))
 
 
 def settings_of(model: Any) -> dict[str, Any]:
-    return dict(model.get_params()) if hasattr(model, "get_params") and hasattr(model, "set_params") else {}
+    """Empty if they are not known, as when a constructor keeps an argument under another name."""
+    try:
+        return dict(model.get_params()) if hasattr(model, "set_params") else {}
+    except AttributeError:
+        return {}
 
 
 def class_name(kind: type[Any]) -> str:

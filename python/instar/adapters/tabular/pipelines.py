@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from instar.adapters.tabular.loading import settings_of
+from instar.adapters.user_code import is_own_code
 
 PIPELINE_PACKAGES = ("sklearn", "imblearn")
 PIPELINE_METHODS = ("fit", "predict", "predict_proba", "decision_function")
@@ -43,6 +44,13 @@ def fitted_steps(model: Any) -> list[Step]:
     """Like steps_of, but it also opens a user's own kind of pipeline."""
     named_steps = settings_of(model).get("steps")
     return inner_steps(named_steps, "") if isinstance(named_steps, list) else [Step("", model)]
+
+
+def innermost_estimator(model: Any) -> Any:
+    """The one that gets the labels, behind pipelines and a library's wrappers, such as a search."""
+    final = fitted_steps(model)[-1].estimator
+    inner = None if is_own_code(type(final)) else settings_of(final).get("estimator")
+    return innermost_estimator(inner) if hasattr(inner, "fit") else final
 
 
 def transformed(earlier_steps: list[Step], rows: Any) -> Any:

@@ -89,6 +89,8 @@ def cell_as_number(cell: Any) -> float:
 
 def read_rows(answer: Any, count: int) -> Any:
     cells = np.asarray(answer.toarray() if hasattr(answer, "toarray") else answer)
+    if cells.shape == (count, 0):
+        raise Failure("gave nothing to compare: transform left no column")
     if cells.shape[:1] != (count,) or not cells.size:
         raise Failure(f"gave a garbled answer: transform returned the shape {cells.shape} for {count} rows")
     return cells if cells.dtype.kind in "biuf" else np.vectorize(cell_as_number, otypes=[float])(cells)

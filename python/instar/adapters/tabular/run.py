@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import math
 import random
 import sys
@@ -12,12 +11,13 @@ from functools import cached_property
 from typing import Any
 
 from instar.adapters.tabular import forms, replies
-from instar.adapters.tabular.forms import np
+from instar.adapters.tabular.forms import copy_of, np
 from instar.adapters.tabular.loading import Maker, accepts, comes_from, settings_of
-from instar.adapters.tabular.pipelines import fitted_steps, steps_of
+from instar.adapters.tabular.pipelines import innermost_estimator, steps_of
 from instar.adapters.tabular.replies import ABSTAINED, Answer
 from instar.adapters.tabular.task import CLASSIFICATION, REGRESSION, TRANSFORM, Rows, Task, integer_labels
 from instar.adapters.tabular.ties import find_ties
+from instar.adapters.tabular.transforming import fits_without_target, transform
 from instar.adapters.tabular.weights import prepare_for_weights
 from instar.worker.failures import summary
 
@@ -34,7 +34,8 @@ class Subject:
         self.integers = False  # It gets its labels as integers.
         self.seeds_globals = False
         self.spares_new_values = False  # It refuses them, so test rows that have one are left unanswered.
-        self.needs_ranks = comes_from("xgboost", fitted_steps(maker.example)[-1].estimator)
+        self.needs_ranks = comes_from("xgboost", innermost_estimator(maker.example))
+        self.fits_without_target = not maker.is_trained and fits_without_target(maker.example)
         # Only the latest model is kept, as a later fit may change state that the two share.
         self.kept: tuple[int, Any] | None = None
 
@@ -45,10 +46,6 @@ def seed_globals(seed: int) -> None:
         np.random.seed(seed)
     if "torch" in sys.modules:
         sys.modules["torch"].default_generator.manual_seed(seed)
-
-
-def copy_of(rows: Any) -> Any:
-    return [copy.copy(row) for row in rows] if isinstance(rows, list) else rows.copy()
 
 
 def add_scores(answer: Answer, model: Any, rows: Any) -> None:
@@ -70,7 +67,7 @@ def add_scores(answer: Answer, model: Any, rows: Any) -> None:
 def ask(model: Any, kind: str, rows: Any) -> Answer:
     """Each call gets a copy of the rows, since a model may change them."""
     if kind == TRANSFORM:
-        return Answer(model.transform(copy_of(rows)))
+        return Answer(transform(model, rows))
     answer = Answer(model.predict(copy_of(rows)))
     if np and kind == CLASSIFICATION and has_scores(model):
         add_scores(answer, model, rows)
@@ -143,6 +140,8 @@ class Run:
 
     def target_for(self, rows: Any, target: Any = None) -> Any:
         """A Series with the rows' index, if the caller of the Python API gave one."""
+        if self.subject.kind == TRANSFORM and self.subject.fits_without_target:
+            return None
         layout, target = self.subject.maker.layout, self.target() if target is None else target
         return layout.target_for(target, rows) if layout else target
 

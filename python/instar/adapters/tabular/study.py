@@ -119,7 +119,7 @@ def predicts_values(subject: Subject) -> bool:
 def find_task(subject: Subject, asked: str) -> str:
     model, source = subject.maker.example, subject.source
     kind = task_by_tags(model) if asked == "auto" else asked
-    if not hasattr(model, "transform" if kind == TRANSFORM else "predict"):
+    if not hasattr(model, "predict") and not (kind == TRANSFORM and hasattr(model, "transform")):
         raise Mistake(f"{subject.maker.name} has no {'transform' if kind == TRANSFORM else 'predict'} method")
     if kind == REGRESSION and not source.has_numbers() and not subject.maker.is_trained:
         text = next(label for label in source.classes if not NUMBER.fullmatch(label))

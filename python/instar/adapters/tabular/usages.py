@@ -14,12 +14,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from instar.adapters.tabular import forms, new_process
-from instar.adapters.tabular.forms import np
+from instar.adapters.tabular.forms import copy_of, np
 from instar.adapters.tabular.loading import settings_of
 from instar.adapters.tabular.randomness import find_unseeded_step
 from instar.adapters.tabular.replies import Answer, Declined
-from instar.adapters.tabular.run import Run, copy_of
+from instar.adapters.tabular.run import Run
 from instar.adapters.tabular.task import REGRESSION, TRANSFORM
+from instar.adapters.tabular.transforming import methods_to_ask
 from instar.adapters.tabular.watching import Watcher
 from instar.worker.failures import Failure, summary
 
@@ -75,11 +76,21 @@ def series_target(run: Run) -> Answer:
     return run.ask(model)
 
 
+def in_order_of(usual: Any, rows: Any) -> Any:
+    """A transformer may keep the order that it is given, as long as each column keeps its name."""
+    names, usual_names = (list(getattr(each, "columns", ())) for each in (rows, usual))
+    is_reordered = names != usual_names and len(names) == len(set(names)) and set(names) == set(usual_names)
+    return rows[usual_names] if is_reordered else rows
+
+
 def with_test_columns(change: Callable[[Any], Any]) -> Callable[[Run], Answer]:
     def usage(run: Run) -> Answer:
         model = run.fitted()
         with may_refuse("it refuses such columns"):
-            return run.ask(model, change(run.test_rows()))
+            answer = run.ask(model, change(run.test_rows()))
+        if run.subject.kind == TRANSFORM:
+            answer.predicted = in_order_of(run.ask(model).predicted, answer.predicted)
+        return answer
 
     return usage
 
@@ -131,8 +142,8 @@ def watching_inputs(run: Run) -> Answer:
     if not run.subject.maker.is_trained:
         rows = run.train_rows()
         call(model.fit, "fit", X=rows, y=run.target_for(rows))
-    name = "transform" if run.subject.kind == TRANSFORM else "predict"
-    call(getattr(model, name), name, X=run.test_rows())
+    for name in methods_to_ask(model) if run.subject.kind == TRANSFORM else ["predict"]:
+        call(getattr(model, name), name, X=run.test_rows())
     answer = run.ask(run.fit(run.new_model()) if run.task.weights else model)
     if answer.are_probabilities and answer.scores is not None:
         call(model.predict_proba, "predict_proba", X=run.test_rows())

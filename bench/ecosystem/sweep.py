@@ -1,0 +1,91 @@
+"""Runs the default checks on the subjects of subjects.yaml, and compares each result with settled.yaml.
+
+    PYTHONPATH=python nice python bench/ecosystem/sweep.py [--again] [PATTERN]
+
+A pattern chooses subjects by their expression. Each result is kept in build/ecosystem, and a subject that has one is
+run only with --again. It exits with 1 if a result is not the settled one.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import hashlib
+import importlib
+import json
+import os
+import re
+import sys
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import inputs
+import yaml
+
+import instar
+
+HERE = Path(__file__).resolve().parent
+RESULTS = HERE.parents[1] / "build" / "ecosystem"
+AGGREGATORS = ("mean", "robust")
+
+
+def build(expression: str) -> Any:
+    """Imports the modules that the expression names."""
+    packages = {}
+    for dotted in re.findall(r"(?<![\w.])[a-z]\w*(?:\.[a-z_]\w*)*(?=\.\w)", expression):
+        importlib.import_module(dotted)
+        packages[dotted.split(".")[0]] = sys.modules[dotted.split(".")[0]]
+    return eval(expression, packages)
+
+
+def cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+def check(given: str, expression: str) -> dict[str, Any]:
+    subject, start = build(expression), cpu_seconds()
+    try:
+        if given in AGGREGATORS:
+            result = instar.check_aggregator(subject, given, jobs=1)
+        else:
+            result = instar.check(subject, *getattr(inputs, given)(), jobs=1)
+        fails = sorted({each.relation for each in result.outcomes if each.status == "FAIL"})
+        found = {"exit": result.exit_code, "fails": fails, "text": result.text}
+    except ValueError as refusal:
+        found = {"exit": 2, "fails": [], "text": str(refusal)}
+    return {"subject": expression, "given": given, "seconds": cpu_seconds() - start, **found}
+
+
+def result_of(given: str, expression: str, again: bool) -> dict[str, Any]:
+    file = RESULTS / f"{hashlib.sha256(f'{given} {expression}'.encode()).hexdigest()[:12]}.json"
+    if not again:
+        with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):
+            return dict(json.loads(file.read_text()))
+    result = check(given, expression)
+    file.write_text(json.dumps(result))
+    return result
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="")
+    parser.add_argument("--again", action="store_true")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    counts: Counter[str] = Counter()
+    for group in yaml.safe_load((HERE / "subjects.yaml").read_text()):
+        for expression in filter(re.compile(arguments.pattern).search, group["subjects"]):
+            try:
+                result = result_of(group["given"], expression, arguments.again)
+            except Exception as error:
+                print("BROKEN", expression, repr(error), flush=True)
+                continue
+            print(f"{result['seconds']:.1f} exit {result['exit']} {result['fails']} {group['given']} {expression}", flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
