@@ -31,6 +31,12 @@ def wine_array() -> tuple[Any, Any]:
     return X.to_numpy(), y.to_numpy()
 
 
+def wine_from_one() -> tuple[Any, Any]:
+    """With the classes 1, 2 and 3, as in the original file."""
+    X, y = wine_array()
+    return X, y + 1
+
+
 def wine_float32() -> tuple[Any, Any]:
     X, y = wine_array()
     return X.astype(np.float32), y
@@ -110,3 +116,7 @@ def grouped() -> tuple[Any, Any]:
 def cancer_scaled() -> tuple[Any, Any]:
     X, y = cancer()
     return ((X - X.mean()) / X.std()).to_numpy(), y.to_numpy()
+
+
+def unlabelled() -> tuple[Any, None]:
+    return cancer_scaled()[0], None

@@ -23,7 +23,6 @@
     - category_encoders.WOEEncoder()
     - feature_engine.imputation.MeanMedianImputer()
     - feature_engine.imputation.ArbitraryNumberImputer()
-    - feature_engine.imputation.EndTailImputer()
     - feature_engine.imputation.CategoricalImputer()
     - feature_engine.imputation.RandomSampleImputer()
     - feature_engine.imputation.AddMissingIndicator()
@@ -46,11 +45,9 @@
   subjects:
     - feature_engine.discretisation.EqualFrequencyDiscretiser()
     - feature_engine.discretisation.EqualWidthDiscretiser()
-    - feature_engine.discretisation.GeometricWidthDiscretiser()
     - feature_engine.outliers.Winsorizer()
     - feature_engine.outliers.OutlierTrimmer()
     - feature_engine.transformation.LogTransformer()
-    - feature_engine.transformation.LogCpTransformer()
     - feature_engine.transformation.BoxCoxTransformer()
     - feature_engine.transformation.YeoJohnsonTransformer()
     - feature_engine.transformation.ReciprocalTransformer()
@@ -90,10 +87,8 @@
   subjects:
     - mlxtend.regressor.LinearRegression()
     - mlxtend.regressor.StackingRegressor([sklearn.linear_model.Ridge()], sklearn.linear_model.Ridge())
-    - mlxtend.regressor.StackingCVRegressor([sklearn.linear_model.Ridge()], sklearn.linear_model.Ridge())
 - given: cancer
   subjects:
-    - sklego.naive_bayes.GaussianMixtureNB()
     - sklego.mixture.GMMClassifier()
     - sklego.neighbors.BayesianKernelDensityClassifier()
     - sklego.meta.Thresholder(sklearn.naive_bayes.GaussianNB(), 0.4)
@@ -107,7 +102,7 @@
     - sklego.linear_model.LowessRegression(sigma=100)
     - sklego.linear_model.LADRegression()
     - sklego.linear_model.ImbalancedLinearRegression()
-    - sklego.meta.DecayEstimator(sklearn.linear_model.Ridge(), decay_rate=0.999)
+    - sklego.meta.DecayEstimator(sklearn.linear_model.Ridge(), decay_kwargs=dict(decay_rate=0.999))
 - given: mixed
   subjects:
     - sklego.meta.GroupedTransformer(sklearn.preprocessing.StandardScaler(), ['town', 'plan'])
@@ -116,6 +111,7 @@
   subjects:
     - category_encoders.CountEncoder(min_group_size=15, normalize=True)
     - category_encoders.CountTargetEncoder()
+    - category_encoders.HashingEncoder(max_process=1, drop_invariant=True)
     - category_encoders.MultiHotEncoder()
     - category_encoders.OneHotEncoder(use_cat_names=True, drop_invariant=True, handle_unknown='indicator')
     - category_encoders.wrapper.NestedCVWrapper(category_encoders.TargetEncoder(), cv=2, random_state=0)
@@ -136,27 +132,29 @@
     - skrub.AggTarget('town', 'mean')
 - given: grouped
   subjects:
-    - sklego.meta.GroupedRegressor(sklearn.linear_model.Ridge(), 'group', shrinkage='relative')
     - sklego.meta.HierarchicalRegressor(sklearn.linear_model.Ridge(), ['group'])
 - given: cancer
   subjects:
     - sklego.preprocessing.MonotonicSplineTransformer()
     - sklego.preprocessing.LinearEmbedder()
-    - sklego.meta.EstimatorTransformer(sklearn.naive_bayes.GaussianNB())
+    - sklego.meta.EstimatorTransformer(sklearn.naive_bayes.GaussianNB(), 'predict_proba')
+    - sklearn.calibration.CalibratedClassifierCV(sklearn.naive_bayes.GaussianNB(), method='temperature', cv=2)
+- given: wine_from_one
+  subjects:
+    - sklearn.calibration.CalibratedClassifierCV(sklearn.naive_bayes.GaussianNB(), method='temperature', cv=2)
+- given: unlabelled
+  subjects:
+    - mlxtend.cluster.Kmeans(2, max_iter=3, random_seed=0)
 - given: cancer_scaled
   subjects:
     - mlxtend.classifier.LogisticRegression(epochs=20, random_seed=0)
     - mlxtend.classifier.Adaline(random_seed=0)
-    - mlxtend.classifier.Perceptron(epochs=2, random_seed=0)
     - mlxtend.classifier.MultiLayerPerceptron(eta=0.05, epochs=20, hidden_layers=[5], random_seed=0)
-    - mlxtend.cluster.Kmeans(2, max_iter=3, random_seed=0)
     - pyod.models.ecod.ECOD()
     - pyod.models.copod.COPOD()
-    - pyod.models.knn.KNN()
 - given: cancer
   subjects:
     - imblearn.pipeline.make_pipeline(imblearn.over_sampling.SMOTE(), sklearn.naive_bayes.GaussianNB())
-    - imblearn.pipeline.make_pipeline(imblearn.over_sampling.ADASYN(), sklearn.naive_bayes.GaussianNB())
     - imblearn.pipeline.make_pipeline(imblearn.under_sampling.NearMiss(), sklearn.naive_bayes.GaussianNB())
     - imblearn.pipeline.make_pipeline(imblearn.under_sampling.OneSidedSelection(), sklearn.naive_bayes.GaussianNB())
     - imblearn.pipeline.make_pipeline(imblearn.combine.SMOTEENN(), sklearn.naive_bayes.GaussianNB())
@@ -170,17 +168,13 @@
     - sklearn.preprocessing.SplineTransformer()
     - sklearn.decomposition.PCA()
     - sklearn.decomposition.KernelPCA(n_components=2, kernel='rbf')
-    - sklearn.decomposition.FastICA()
     - sklearn.decomposition.NMF(n_components=2)
     - sklearn.decomposition.MiniBatchNMF(n_components=2)
-    - sklearn.decomposition.SparsePCA(n_components=2, max_iter=10)
     - sklearn.decomposition.LatentDirichletAllocation(n_components=2, max_iter=2)
     - sklearn.manifold.Isomap()
     - sklearn.manifold.LocallyLinearEmbedding()
     - sklearn.kernel_approximation.Nystroem(n_components=20)
-    - sklearn.kernel_approximation.SkewedChi2Sampler()
     - sklearn.kernel_approximation.PolynomialCountSketch()
-    - sklearn.random_projection.SparseRandomProjection(n_components=3)
     - sklearn.feature_selection.SelectKBest(k=2)
     - sklearn.feature_selection.RFE(sklearn.tree.DecisionTreeClassifier(max_depth=3))
     - sklearn.neighbors.KNeighborsTransformer()
@@ -215,7 +209,6 @@
     - xgboost.XGBRegressor(n_estimators=5, booster='dart', rate_drop=0.3)
     - lightgbm.LGBMRegressor(n_estimators=10, linear_tree=True, verbose=-1)
     - catboost.CatBoostRegressor(iterations=10, depth=3, thread_count=1, verbose=0, allow_writing_files=False)
-    - sklearn.cross_decomposition.PLSRegression()
 - given: mixed
   subjects:
     - catboost.CatBoostClassifier(iterations=10, depth=3, cat_features=['town', 'plan'], thread_count=1, verbose=0, allow_writing_files=False)
@@ -228,14 +221,11 @@
     - flwr.server.strategy.aggregate.aggregate_inplace
     - flwr.server.strategy.FedAvg()
     - flwr.serverapp.strategy.FedAvg()
-    - flwr.serverapp.strategy.FedProx()
     - flwr.serverapp.strategy.FedAvgM()
     - byzfl.Average()
 - given: robust
   subjects:
     - functools.partial(flwr.server.strategy.aggregate.aggregate_bulyan, num_malicious=1, aggregation_rule=flwr.server.strategy.aggregate.aggregate_krum, to_keep=0)
-    - flwr.server.strategy.FedMedian()
-    - flwr.server.strategy.FedTrimmedAvg()
     - flwr.server.strategy.Krum(num_malicious_clients=1)
     - flwr.server.strategy.Bulyan(num_malicious_clients=1, to_keep=0)
     - flwr.serverapp.strategy.FedMedian()

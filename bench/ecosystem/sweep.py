@@ -29,6 +29,7 @@ import instar
 HERE = Path(__file__).resolve().parent
 RESULTS = HERE.parents[1] / "build" / "ecosystem"
 AGGREGATORS = ("mean", "robust")
+UNSETTLED = "UNSETTLED"
 
 
 def build(expression: str) -> Any:
@@ -50,11 +51,13 @@ def check(given: str, expression: str) -> dict[str, Any]:
         if given in AGGREGATORS:
             result = instar.check_aggregator(subject, given, jobs=1)
         else:
-            result = instar.check(subject, *getattr(inputs, given)(), jobs=1)
-        fails = sorted({each.relation for each in result.outcomes if each.status == "FAIL"})
-        found = {"exit": result.exit_code, "fails": fails, "text": result.text}
+            X, y = getattr(inputs, given)()
+            result = instar.check(subject, X, y, task="transform" if y is None else None, jobs=1)
+        found = {"exit": result.exit_code, "text": result.text}
+        for key, status in (("fails", "FAIL"), ("warns", "WARN")):
+            found[key] = sorted({each.relation for each in result.outcomes if each.status == status})
     except ValueError as refusal:
-        found = {"exit": 2, "fails": [], "text": str(refusal)}
+        found = {"exit": 2, "fails": [], "warns": [], "text": str(refusal)}
     return {"subject": expression, "given": given, "seconds": cpu_seconds() - start, **found}
 
 
@@ -68,23 +71,35 @@ def result_of(given: str, expression: str, again: bool) -> dict[str, Any]:
     return result
 
 
+def standing(result: dict[str, Any], findings: list[dict[str, Any]]) -> str:
+    """A subject that no finding names must pass."""
+    name = f"{result['given']} {result['subject']}"
+    settled = next((each for each in findings if re.search(each["subjects"], name)), {"kind": "passes"})
+    fails = settled.get("fails", [])
+    is_same = (result["exit"], result["fails"]) == (settled.get("exit", int(bool(fails))), fails)
+    return settled["kind"] if is_same and all(each in result["warns"] for each in settled.get("warns", [])) else UNSETTLED
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pattern", nargs="?", default="")
     parser.add_argument("--again", action="store_true")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     RESULTS.mkdir(parents=True, exist_ok=True)
+    findings = yaml.safe_load((HERE / "settled.yaml").read_text())
     counts: Counter[str] = Counter()
+    seconds = 0.0
     for group in yaml.safe_load((HERE / "subjects.yaml").read_text()):
         for expression in filter(re.compile(arguments.pattern).search, group["subjects"]):
-            try:
-                result = result_of(group["given"], expression, arguments.again)
-            except Exception as error:
-                print("BROKEN", expression, repr(error), flush=True)
-                continue
-            print(f"{result['seconds']:.1f} exit {result['exit']} {result['fails']} {group['given']} {expression}", flush=True)
-    return 0
+            result = result_of(group["given"], expression, arguments.again)
+            counts[kind := standing(result, findings)] += 1
+            seconds += result["seconds"]
+            print(f"{kind:10} exit {result['exit']}  {group['given']}  {expression}", *result["fails"], flush=True)
+            if kind == UNSETTLED:
+                print(result["text"], flush=True)
+    print(f"{sum(counts.values())} subjects in {seconds:.0f} CPU-seconds:", dict(counts))
+    return int(UNSETTLED in counts)
 
 
 if __name__ == "__main__":

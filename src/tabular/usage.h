@@ -13,6 +13,7 @@
 #define USAGE_RENAMED_COLUMNS "renamed columns"
 #define USAGE_PICKLED "pickled"
 #define USAGE_NEW_PROCESS "in a new process"
+#define USAGE_WITHOUT_TOLERANCE "without tolerance"
 #define USAGE_WATCH_INPUTS "watching inputs"
 #define USAGE_AFTER_SAME_ROWS "after the same rows"
 #define USAGE_AFTER_OTHER_ROWS "after other rows"

@@ -8,7 +8,7 @@
  * shows by moving as far when the numbers are nudged. */
 static const char nudged[] = "nudged numbers";
 enum { N_NUDGES = 8, CLEAR_OF_NUDGES = 10 };
-static const double NUDGE = 4e-6, LARGE_GAP = 0.01;
+static const double NUDGE = 4e-6, LARGE_GAP = 0.01, SOLVER_GAP = 0.02;
 
 /* Whole numbers may be codes, so only every other nudge moves those. */
 static problem *nudge(const test_case *pair, size_t index)
@@ -63,6 +63,36 @@ static void excuse_unsteady_rows(test_case *pair, const reference_run *source, c
     }
 }
 
+/* A solver that stops when its whole batch has converged leaves each row a little elsewhere. That shows by a
+ * small gap which is gone when it does not stop early. */
+static void acquit_early_stops(test_case *pair, const double *gaps, row_result *results)
+{
+    static const char no_tolerance[] = "no tolerance";
+    const problem *followup = pair_input(pair, FOLLOWUP);
+    const subject_run *probes = pair_find_probes(pair, no_tolerance);
+    for (size_t side = SOURCE; !probes && side <= FOLLOWUP; side++) {
+        problem *asked = problem_copy(pair_input(pair, side));
+        asked->usage = USAGE_WITHOUT_TOLERANCE;
+        asked->model = MODEL_REUSE;
+        pair_add_probe(pair, no_tolerance, asked);
+    }
+    if (!probes || !probe_answered(&probes[SOURCE]) || !probe_answered(&probes[FOLLOWUP]))
+        return;
+    g_auto(reference_run) source = reference_from(&probes[SOURCE], TRUE);
+    const scores got = scores_of(probes[FOLLOWUP].output, followup->test->n_rows);
+    for (size_t row = 0, column; row < followup->test->n_rows; row++)
+        if (results[row] == ROW_DIFFERS && gaps[row] <= SOLVER_GAP &&
+            row_gap(&source, followup->rows[row].source_row, got, row, &column) <= ROUNDING_GAP)
+            results[row] = ROW_EQUAL;
+}
+
+static gboolean may_stop_early(const test_case *pair)
+{
+    const problem *followup = pair_input(pair, FOLLOWUP);
+    return subject_can(pair->plan->subject, SUBJECT_KEEPS_MODEL) && followup->model == MODEL_REUSE &&
+           !followup->usage && !followup->direction;
+}
+
 static gboolean may_round_otherwise(const test_case *pair)
 {
     const problem *source = pair_input(pair, SOURCE);
@@ -80,7 +110,7 @@ void compare_within_rounding(test_case *pair, row_result *results)
     const scores got = scores_of(pair->runs[FOLLOWUP].output, n_rows);
     const gboolean is_directed = followup->direction && got.width && got.width == source.values.width;
     g_autofree double *gaps = g_new0(double, n_rows);
-    gboolean any_differs = FALSE;
+    gboolean any_differs = FALSE, any_differs_little = FALSE;
     for (size_t row = 0, column; row < n_rows; row++) {
         const test_row *about = &followup->rows[row];
         if (results[row] == ROW_NOT_CHECKED || results[row] == ROW_UNANSWERED || about->tie & TIE_SCREENED)
@@ -94,7 +124,10 @@ void compare_within_rounding(test_case *pair, row_result *results)
         else if (is_directed || (source.values.width && results[row] == ROW_EXCUSED))
             results[row] = ROW_EQUAL;
         any_differs |= results[row] == ROW_DIFFERS;
+        any_differs_little |= results[row] == ROW_DIFFERS && gaps[row] <= SOLVER_GAP;
     }
+    if (any_differs_little && may_stop_early(pair))
+        acquit_early_stops(pair, gaps, results);
     if (any_differs && may_round_otherwise(pair))
         excuse_unsteady_rows(pair, &source, gaps, results);
 }

@@ -39,6 +39,7 @@ static const struct {
 #define NEARLY_ALL NULL
 #define A_NUMBER "0* 1* 2* 3* 4* 5* 6* 7* 8* 9*"
 #define SAMPLES "with these settings it draws rows or columns at random"
+#define SPLITS_SETS "it sorts categories by their gradient, and those that a node lacks go to a fixed side"
 
 /* Settings under which a class is no longer the learner that its profile describes. */
 static const struct {
@@ -79,6 +80,8 @@ static const struct {
     { XGBOOST " " LIGHTGBM, "booster boosting_type data_sample_strategy tree_method",
       "None gbtree gbdt bagging auto hist exact", NEARLY_ALL,
       .reason = "with these settings it samples, or grows no plain trees" },
+    { XGBOOST " " SKLEARN_HISTOGRAMS, "enable_categorical categorical_features", "None false from_dtype", LABELS,
+      .reason = SPLITS_SETS },
     { SKLEARN_KNN, "weights metric metric_params",
       "None uniform minkowski euclidean l2 manhattan cityblock l1 chebyshev infinity", NEARLY_ALL,
       .kept = ANY_LEARNER LABELS, .reason = "ties cannot be told apart under these weights or this metric" },
@@ -253,6 +256,8 @@ requirements *requirements_for(const profile_def *chosen, const learner_traits *
                          json_array_size(traits->steps) > 1))
         required->screen.mark = NULL;
     apply_settings(required, traits, table);
+    if (profile && traits->gets_category_dtype)
+        requirements_waive(required, profile->set_splits, SPLITS_SETS);
     if (profile && count_nominal(table) && !required->screen.normalized)
         requirements_waive(required, profile->needs_numbers,
                            "the numeric columns change units, and the nominal ones cannot");

@@ -16,7 +16,7 @@ static const profile_def profiles[] = {
     { "forest", "A random forest with a fixed seed.", .necessary = ANY_LEARNER LABELS UNITS,
       .vote_ties = LABELS, .split_ties = " affine" },
     { "boosting", "Boosted trees without subsampling.", .necessary = ANY_ORDER EXTRA_COLUMNS " scale",
-      .split_ties = COLUMN_ORDER },
+      .split_ties = COLUMN_ORDER, .set_splits = LABELS },
     { "knn", "A plain vote of the k nearest rows.",
       .necessary = ANY_ORDER CONFIRMING " add_constant_attribute scale duplicate_class split_other_classes",
       .needs_numbers = " scale", .screen = screen_knn },

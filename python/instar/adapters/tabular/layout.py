@@ -100,12 +100,19 @@ class Layout:
             "text" if has_texts else "one-hot", self.container == "frame", filled, as_given=True
         )
 
+    def has_category_dtype(self) -> bool:
+        return any(each.dtype.name == "category" for each in self.fields.values())
+
     def column(self, cells: Any, column: Column) -> tuple[Any, Any]:
         """Its name and its cells. A column that a relation added has no Field."""
         own = self.fields.get(column.name)
         if own and own.is_nominal == column.nominal:
             return own.name, own.restore(cells, column.values)
-        added = Field(column.name, np.dtype(object if column.nominal else float), column.nominal)
+        dtype = np.dtype(object if column.nominal else float)
+        # A model that is given `category` columns may take categories in no other dtype.
+        if column.nominal and self.has_category_dtype():
+            dtype = importlib.import_module("pandas").CategoricalDtype(sorted(column.values))
+        added = Field(column.name, dtype, column.nominal)
         return added.name, added.restore(cells, column.values)
 
     def prepare(self, rows: Rows, columns: list[Column], form: forms.Form) -> Any:

@@ -190,6 +190,8 @@ def study_first(subject: Subject, asked: str) -> dict[str, Any]:
         and hasattr(maker.example, "predict_proba"),
         "takes_frames": form.frame,
         "takes_new_values": form.nominal == "text",
+        "gets_category_dtype": form.typed == "categories"
+        or bool(form.as_given and maker.layout and maker.layout.has_category_dtype()),
         "is_spared": spares,
         "needs_filling": form.filled,
         "remark": remark,

@@ -6,6 +6,7 @@ Each returns the answer for the test rows. Instar compares it with that of the p
 from __future__ import annotations
 
 import contextlib
+import copy
 import importlib
 import pickle
 import random
@@ -120,13 +121,27 @@ def in_new_process(run: Run) -> Answer:
     return new_process.ask_there(saved, run.subject.maker.file, run.subject.kind, run.test_rows())
 
 
-def is_unchanged(given: Any, copy: Any) -> bool:
+def without_tolerance(run: Run) -> Answer:
+    """No solver in a `transform` stops early."""
+    parts: dict[int, Any] = {}  # Copying lists every object of the model, fitted clones too.
+    with may_refuse("it cannot be copied"):
+        model = copy.deepcopy(run.fitted(), parts)
+    transformers = (each for each in parts.values() if hasattr(type(each), "transform"))
+    solvers = [each for each in transformers if isinstance(getattr(each, "__dict__", {}).get("tol"), float)]
+    if not solvers:
+        raise Declined("it has no transformer with a tolerance")
+    for solver in solvers:
+        solver.tol = 0.0
+    return run.ask(model)
+
+
+def is_unchanged(given: Any, before: Any) -> bool:
     if hasattr(given, "equals"):
-        return bool(given.equals(copy) and given.axes[-1].equals(copy.axes[-1]))
+        return bool(given.equals(before) and given.axes[-1].equals(before.axes[-1]))
     if hasattr(given, "toarray"):
-        given, copy = given.toarray(), copy.toarray()
+        given, before = given.toarray(), before.toarray()
     is_array = hasattr(given, "tolist")
-    return repr(given.tolist() if is_array else given) == repr(copy.tolist() if is_array else copy)
+    return repr(given.tolist() if is_array else given) == repr(before.tolist() if is_array else before)
 
 
 def watching_inputs(run: Run) -> Answer:
@@ -249,6 +264,7 @@ USAGES: dict[str, Callable[[Run], Answer]] = {
     "renamed columns": with_test_columns(lambda rows: rows.add_prefix("other_")),
     "pickled": pickled,
     "in a new process": in_new_process,
+    "without tolerance": without_tolerance,
     "watching inputs": watching_inputs,
     "after the same rows": refit(lambda run: run),
     "after other rows": refit(on_other_rows),
