@@ -232,7 +232,6 @@
     - flwr.serverapp.strategy.FedTrimmedAvg()
     - flwr.serverapp.strategy.Krum(num_malicious_nodes=1)
     - flwr.serverapp.strategy.MultiKrum(num_malicious_nodes=1, num_nodes_to_select=3)
-    - flwr.serverapp.strategy.Bulyan(num_malicious_nodes=1)
     - byzfl.Median()
     - byzfl.GeometricMedian()
     - byzfl.CenteredClipping()

@@ -77,7 +77,11 @@ def standing(result: dict[str, Any], findings: list[dict[str, Any]]) -> str:
     settled = next((each for each in findings if re.search(each["subjects"], name)), {"kind": "passes"})
     fails = settled.get("fails", [])
     is_same = (result["exit"], result["fails"]) == (settled.get("exit", int(bool(fails))), fails)
-    return settled["kind"] if is_same and all(each in result["warns"] for each in settled.get("warns", [])) else UNSETTLED
+    return (
+        settled["kind"]
+        if is_same and all(each in result["warns"] for each in settled.get("warns", []))
+        else UNSETTLED
+    )
 
 
 def main() -> int:
@@ -95,7 +99,11 @@ def main() -> int:
             result = result_of(group["given"], expression, arguments.again)
             counts[kind := standing(result, findings)] += 1
             seconds += result["seconds"]
-            print(f"{kind:10} exit {result['exit']}  {group['given']}  {expression}", *result["fails"], flush=True)
+            print(
+                f"{kind:10} exit {result['exit']}  {group['given']}  {expression}",
+                *result["fails"],
+                flush=True,
+            )
             if kind == UNSETTLED:
                 print(result["text"], flush=True)
     print(f"{sum(counts.values())} subjects in {seconds:.0f} CPU-seconds:", dict(counts))

@@ -138,7 +138,10 @@ static json_t *scalar_to_json(const config_node *node)
     if (!strpbrk(node->text, ".eE") && node_to_integer(node, &integer))
         return json_integer(integer);
     if (node_to_real(node, &real))
-        return isfinite(real) ? json_real(real) : json_string(isnan(real) ? ".nan" : real > 0 ? ".inf" : "-.inf");
+        return isfinite(real) ? json_real(real)
+                              : json_string(isnan(real) ? ".nan"
+                                            : real > 0  ? ".inf"
+                                                        : "-.inf");
     return node_to_bool(node, &truth) ? json_boolean(truth) : json_from_text(node->text);
 }
 

@@ -54,12 +54,18 @@ class TrimsEachBatch(Trims):
 
 
 def test_a_transformer_may_keep_the_order_of_its_columns_and_drop_rows_if_it_says_so():
-    assert set(statuses(Trims, FRAME, y, only=["column_order", "batch", "inputs_unchanged"]).values()) == {"PASS"}
+    assert set(statuses(Trims, FRAME, y, only=["column_order", "batch", "inputs_unchanged"]).values()) == {
+        "PASS"
+    }
 
 
 @pytest.mark.parametrize(
     ("model", "relation", "status"),
-    [(MisnamesColumns, "column_order", "FAIL"), (TrimsEachBatch, "batch", "FAIL"), (DropsRows, "batch", "ERROR")],
+    [
+        (MisnamesColumns, "column_order", "FAIL"),
+        (TrimsEachBatch, "batch", "FAIL"),
+        (DropsRows, "batch", "ERROR"),
+    ],
 )
 def test_a_transformer_that_mixes_up_columns_or_loses_rows_does_not_pass(model, relation, status):
     assert statuses(model, FRAME, y, only=relation) == {relation: status}

@@ -36,7 +36,10 @@ model = make_pipeline(GridSearchCV(make_pipeline(XGBClassifier(n_estimators=2)),
 @pytest.mark.parametrize(
     ("command", "config"),
     [
-        ("metamorphic --only rerun --skip learns", f"dataset: iris\nsubject: {{python: 'own.py:First', {PARAMS}}}"),
+        (
+            "metamorphic --only rerun --skip learns",
+            f"dataset: iris\nsubject: {{python: 'own.py:First', {PARAMS}}}",
+        ),
         ("metamorphic --only scale", f"aggregator: 'own.py:mean'\n{PARAMS}"),
         ("run", f"dataset: digits\nruns: [{{framework: python, function: 'own.py:train', {PARAMS}}}]"),
     ],

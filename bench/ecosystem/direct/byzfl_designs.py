@@ -12,4 +12,6 @@ assert abs(median(updates / 1000) * 1000 - median(updates)) > 1
 # A fixed radius around zero.
 assert byzfl.CenteredClipping()(updates + 1e4)[0] < 1e3
 # The first client is trusted.
-assert byzfl.MoNNA(f=1)(np.vstack([[1e6], updates]))[0] > 1e5 > byzfl.MoNNA(f=1)(np.vstack([updates, [1e6]]))[0]
+assert (
+    byzfl.MoNNA(f=1)(np.vstack([[1e6], updates]))[0] > 1e5 > byzfl.MoNNA(f=1)(np.vstack([updates, [1e6]]))[0]
+)

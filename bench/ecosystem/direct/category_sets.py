@@ -14,7 +14,10 @@ for model in (LGBMClassifier(verbose=-1), XGBClassifier(enable_categorical=True)
     model.fit(X.assign(copy=X.kind), y)
     with pytest.raises(ValueError, match="dtypes"):
         model.fit(X.assign(copy=X.kind.astype(object)), y)
-for model in (XGBClassifier(n_estimators=5, enable_categorical=True), HistGradientBoostingClassifier(max_iter=5)):
+for model in (
+    XGBClassifier(n_estimators=5, enable_categorical=True),
+    HistGradientBoostingClassifier(max_iter=5),
+):
     for rows, is_symmetric in ((X, False), (pd.get_dummies(X), True)):
         usual = model.fit(rows[:150], y[:150]).predict_proba(rows)[:, 1]
         exchanged = model.fit(rows[:150], 1 - y[:150]).predict_proba(rows)[:, 0]

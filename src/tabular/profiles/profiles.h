@@ -27,7 +27,7 @@ typedef struct {
     relation_names vote_ties;     /* Of those, the ones that equal scores can break. */
     relation_names split_ties;    /* Those that equally good splits can break, which no score shows. */
     relation_names needs_numbers; /* Those that hold only when no column is nominal. */
-    relation_names set_splits; /* Those that splits on sets of categories break. */
+    relation_names set_splits;    /* Those that splits on sets of categories break. */
     gboolean categorical;         /* Numbers are categories to it. */
     gboolean binary_differs; /* With two classes it fits one vector of weights, and so penalizes otherwise. */
     gboolean votes_in_leaves; /* One tree, whose tied leaves can be found without scores. */

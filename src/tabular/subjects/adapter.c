@@ -60,7 +60,8 @@ static gboolean read_traits(learner *running, const protocol_block *description)
                     &traits->class_name, "settings", &traits->settings, "changed_settings",
                     &traits->changed_settings, "has_earlier_steps", &traits->has_earlier_steps, "steps",
                     &traits->steps, "task", &task, "classes", &traits->classes, "needs_filling",
-                    &traits->needs_filling, "gets_category_dtype", &traits->gets_category_dtype, "remark", &traits->remark))
+                    &traits->needs_filling, "gets_category_dtype", &traits->gets_category_dtype, "remark",
+                    &traits->remark))
         return FALSE;
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (json_is_true(json_object_get(running->description, flags[i].field)))

@@ -86,7 +86,7 @@ typedef struct {
     const json_t *classes;  /* The labels that a trained model gives; may be NULL. */
     gboolean needs_filling; /* The table has missing numbers, which it refuses: see learner_fill_missing. */
     gboolean gets_category_dtype; /* Its frames have pandas' `category` columns. */
-    const char *remark;     /* For the report; NULL or empty for none. */
+    const char *remark;           /* For the report; NULL or empty for none. */
 } learner_traits;
 
 struct learner {
