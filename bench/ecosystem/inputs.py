@@ -1,4 +1,4 @@
-"""The survey's tables, each as X and y. The first three are real, and the others are drawn from a fixed seed."""
+"""The survey's tables, as X and y: three real ones, a seeded one with categories, and variants of them."""
 
 from __future__ import annotations
 
@@ -91,16 +91,6 @@ def dates() -> tuple[Any, Any]:
 def texts() -> tuple[Any, Any]:
     X, y = mixed()
     return (X.plan + " plan in " + X.town + " at " + X.age.astype(str)).rename("note"), y
-
-
-def text_frame() -> tuple[Any, Any]:
-    X, y = texts()
-    return X.to_frame(), y
-
-
-def one_column() -> tuple[Any, Any]:
-    X, y = diabetes()
-    return X[["bmi"]], y
 
 
 def mixed_typed() -> tuple[Any, Any]:

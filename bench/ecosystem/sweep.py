@@ -2,8 +2,8 @@
 
     PYTHONPATH=python nice python bench/ecosystem/sweep.py [--again] [PATTERN]
 
-A pattern chooses subjects by their expression. Each result is kept in build/ecosystem, and a subject that has one is
-run only with --again. It exits with 1 if a result is not the settled one.
+A pattern chooses subjects by their expression. Each result is kept in build/ecosystem, and a subject that
+has one is run only with --again. It exits with 1 if a result is not the settled one.
 """
 
 from __future__ import annotations

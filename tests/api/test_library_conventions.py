@@ -1,4 +1,4 @@
-"""What libraries' transformers, clusterers and wrappers rightly do, each beside the fault that looks like it."""
+"""What transformers, detectors and wrappers rightly do, each beside the fault that looks like it."""
 
 import numpy as np
 import pandas as pd

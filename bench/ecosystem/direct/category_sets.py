@@ -1,4 +1,4 @@
-"""Two false alarms: boosted trees refuse a column of objects, and their splits on sets follow the labels' order."""
+"""Two false alarms: boosted trees refuse objects, and their splits on sets follow the order of the labels."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""A false alarm: clusterers and outlier detectors ignore the labels, so they cannot be asked to learn them."""
+"""A false alarm: clusterers ignore the labels, so they cannot be asked to learn them."""
 
 from sklearn.base import is_classifier
 from sklearn.cluster import Birch, KMeans

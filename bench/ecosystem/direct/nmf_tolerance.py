@@ -1,4 +1,4 @@
-"""A false alarm: NMF stops when its whole batch has converged, so a row alone differs by about its tolerance."""
+"""A false alarm: NMF stops when its whole batch has converged, so a row alone differs a little."""
 
 import numpy as np
 from sklearn.datasets import load_wine
