@@ -19,7 +19,7 @@ import sys
 import warnings
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import inputs
 import yaml
@@ -28,7 +28,7 @@ import instar
 
 HERE = Path(__file__).resolve().parent
 RESULTS = HERE.parents[1] / "build" / "ecosystem"
-AGGREGATORS = ("mean", "robust")
+AGGREGATORS: dict[str, Literal["mean", "robust"]] = {"mean": "mean", "robust": "robust"}
 UNSETTLED = "UNSETTLED"
 
 
@@ -48,8 +48,8 @@ def cpu_seconds() -> float:
 def check(given: str, expression: str) -> dict[str, Any]:
     subject, start = build(expression), cpu_seconds()
     try:
-        if given in AGGREGATORS:
-            result = instar.check_aggregator(subject, given, jobs=1)
+        if kind := AGGREGATORS.get(given):
+            result = instar.check_aggregator(subject, kind, jobs=1)
         else:
             X, y = getattr(inputs, given)()
             result = instar.check(subject, X, y, task="transform" if y is None else None, jobs=1)
@@ -75,7 +75,7 @@ def standing(result: dict[str, Any], findings: list[dict[str, Any]]) -> str:
     """A subject that no finding names must pass."""
     name = f"{result['given']} {result['subject']}"
     settled = next((each for each in findings if re.search(each["subjects"], name)), {"kind": "passes"})
-    fails = settled.get("fails", [])
+    fails: list[str] = settled.get("fails", [])
     is_same = (result["exit"], result["fails"]) == (settled.get("exit", int(bool(fails))), fails)
     return (
         settled["kind"]

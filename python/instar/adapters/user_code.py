@@ -55,7 +55,7 @@ def find_member(module: ModuleType, name: str, where: str) -> Any:
     return getattr(module, name)
 
 
-def read_settings(text: str) -> Any:
+def read_settings(text: str | bytes) -> Any:
     """JSON from a config, in which the numbers that are not finite are spelled as in YAML."""
 
     def restore(value: Any) -> Any:
