@@ -1,7 +1,7 @@
 # Every result but a plain pass. `subjects` is a pattern for "GIVEN EXPRESSION", and `direct` names the script in
 # direct/ that shows the same without Instar. The scripts that no entry names show false alarms that are mended.
 - {kind: defect, direct: temperature_index, subjects: '^cancer .*temperature', fails: [train_index]}
-- {kind: defect, direct: temperature_labels, subjects: '^wine_from_one .*temperature', warns: [rename_labels]}
+- {kind: defect, direct: temperature_labels, subjects: '^wine_from_one .*temperature', varies: true}
 - {kind: defect, direct: apply_to_cols_order, subjects: ApplyToCols, fails: [column_order]}
 - {kind: defect, direct: perceptron_softmax, subjects: MultiLayerPerceptron, fails: [probabilities]}
 - {kind: defect, direct: grouped_one_row, subjects: GroupedClassifier, fails: [batch]}

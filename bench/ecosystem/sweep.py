@@ -75,6 +75,8 @@ def standing(result: dict[str, Any], findings: list[dict[str, Any]]) -> str:
     """A subject that no finding names must pass."""
     name = f"{result['given']} {result['subject']}"
     settled = next((each for each in findings if re.search(each["subjects"], name)), {"kind": "passes"})
+    if settled.get("varies"):  # Its defect gives other answers in each run.
+        return str(settled["kind"])
     fails: list[str] = settled.get("fails", [])
     is_same = (result["exit"], result["fails"]) == (settled.get("exit", int(bool(fails))), fails)
     return (

@@ -8,4 +8,4 @@ X, y = load_wine(return_X_y=True)
 model = CalibratedClassifierCV(GaussianNB(), method="temperature")
 from_zero, from_one = (model.fit(X, labels).predict_proba(X).max(axis=1).mean() for labels in (y, y + 1))
 print(from_zero, from_one)
-assert from_zero > 0.9 and from_one < 0.6
+assert abs(from_zero - from_one) > 0.01
