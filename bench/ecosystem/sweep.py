@@ -74,7 +74,8 @@ def result_of(given: str, expression: str, again: bool) -> dict[str, Any]:
 def standing(result: dict[str, Any], findings: list[dict[str, Any]]) -> str:
     """A subject that no finding names must pass."""
     name = f"{result['given']} {result['subject']}"
-    settled = next((each for each in findings if re.search(each["subjects"], name)), {"kind": "passes"})
+    named = [each for each in findings if re.search(each["subjects"], name)]
+    settled: dict[str, Any] = named[0] if named else {"kind": "passes"}
     if settled.get("varies"):  # Its defect gives other answers in each run.
         return str(settled["kind"])
     fails: list[str] = settled.get("fails", [])

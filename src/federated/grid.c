@@ -1,7 +1,4 @@
 /* `instar run`: every run of the grid, with its history. */
-#include <string.h>
-
-#include "base/hash.h"
 #include "federated/run_table.h"
 #include "federated/scenario_suite.h"
 
@@ -22,23 +19,22 @@ static json_t *report_params(const run_spec *spec)
         json_object_set_new(params, "classes_per_partition", json_null());
     for (size_t i = spec->n_plugins; i-- > 0;)
         if (spec->plugins[i].kind == PLUGIN_DEFENSE && spec->plugins[i].def &&
-            spec->plugins[i].def->on_server)
+            spec->plugins[i].def->on_server && !spec->plugins[i].def->only_drops)
             aggregation = spec->plugins[i].name;
-    json_object_set_new(params, "aggregation", json_string(aggregation));
+    json_object_set_new(params, "aggregation", json_from_text(aggregation));
     return params;
 }
 
 static json_t *report_run(const char *name, const subject_run *run, const training *ran)
 {
-    g_autofree char *identity = run_spec_identity(ran->spec, TRUE);
     return json_pack(
-        "{ss#,so,ss,ss,so,sf,so,so,so,s{},s{sb}}", "run_id", hash_sha256(identity, strlen(identity)).hex, 10,
-        "run_name", json_from_text(name), "framework", ran->spec->framework->base.name, "status",
+        "{ss,so,ss,ss,so,sf,so,so,so,s{},s{sb,sO*}}", "run_id", run_spec_id(ran->spec).text, "run_name",
+        json_from_text(name), "framework", ran->spec->framework->base.name, "status",
         run->error ? "failed" : "success", "error", json_from_text(run->error ? run->error->message : NULL),
         "duration_seconds", run->output ? round(result_seconds(run->output) * 1000) / 1000 : 0, "params",
         report_params(ran->spec), "final", run->error ? json_object() : json_incref(ran->model.metrics),
         "history", run->output ? result_history(run->output) : json_object(), "per_client", "extras",
-        "diverged", ran->model.diverged);
+        "diverged", ran->model.diverged, "reconstructions", ran->model.reconstructions);
 }
 
 /* FALSE if the run shows a mistake in the config. */
@@ -50,11 +46,20 @@ static gboolean add_run(findings *found, const grid_run *cell, subject_run *run,
         findings_note(found, "Run %zu failed: %s", json_array_size(found->runs), run->error->message);
     else if (ran.model.diverged)
         findings_note(found, "Run %zu diverged: its weights are not finite.", json_array_size(found->runs));
+    for (const plugin *each = ran.spec->plugins; each != ran.spec->plugins + ran.spec->n_plugins; each++) {
+        const char *reason = plugin_why_idle(each, ran.spec);
+        if (reason)
+            findings_note(found, "In run %zu, %s %s.", json_array_size(found->runs), each->name, reason);
+    }
+    for (size_t i = 0; i < json_array_size(ran.model.reconstructions); i++)
+        findings_note(
+            found, "Run %zu: %s", json_array_size(found->runs),
+            json_string_value(json_object_get(json_array_get(ran.model.reconstructions, i), "caption")));
     return !g_error_matches(run->error, INSTAR_ERROR, ERROR_INPUT) ||
            FAIL(error, ERROR_INPUT, "%s", run->error->message);
 }
 
-static void append_trace(GString *out, size_t number, json_t *history)
+static void append_trace(GString *out, size_t number, json_t *history, const char *metric)
 {
     enum { MOST_SHOWN = 12 };
     const size_t n_rounds = json_object_size(history), stride = (n_rounds + MOST_SHOWN - 1) / MOST_SHOWN;
@@ -63,13 +68,13 @@ static void append_trace(GString *out, size_t number, json_t *history)
     json_t *metrics;
     g_string_append_printf(out, "  %-4zu", number);
     json_object_foreach (history, round, metrics)
-        if ((n_rounds - ++index) % stride == 0 && json_is_number(json_object_get(metrics, "accuracy")))
+        if ((n_rounds - ++index) % stride == 0 && json_is_number(json_object_get(metrics, metric)))
             g_string_append_printf(out, " %s:%.3f", round,
-                                   json_number_value(json_object_get(metrics, "accuracy")));
+                                   json_number_value(json_object_get(metrics, metric)));
     g_string_append_c(out, '\n');
 }
 
-static void write_overview(findings *found)
+static void write_overview(findings *found, const char *metric)
 {
     g_autoptr(json_t) settings = json_array();
     g_autoptr(json_t) metrics = json_array();
@@ -82,15 +87,16 @@ static void write_overview(findings *found)
         json_object_update(row, json_object_get(run, "params"));
         json_object_del(shown, "gm_weight_sum");
         json_object_del(shown, "model_sha256");
+        json_object_del(shown, "fldetector_scores");
         json_object_set(shown, "seconds", json_object_get(run, "duration_seconds"));
         json_array_append_new(settings, row);
         json_array_append_new(metrics, shown);
         if (json_object_size(json_object_get(run, "history")))
-            append_trace(traces, index + 1, json_object_get(run, "history"));
+            append_trace(traces, index + 1, json_object_get(run, "history"), metric);
     }
     run_table_print(settings, metrics, found->overview);
     if (traces->len)
-        g_string_append_printf(found->overview, "\n  accuracy by round\n%s", traces->str);
+        g_string_append_printf(found->overview, "\n  %s by round\n%s", metric, traces->str);
 }
 
 static findings *run_all(const suite *base, const test_options *options, GError **error)
@@ -117,6 +123,8 @@ static findings *run_all(const suite *base, const test_options *options, GError 
     found->heading = g_strconcat("RUN MATRIX: ", base->name, NULL);
     found->n_runs = means.n_runs;
     scenario_describe_setup(self->cells[0].spec->settings, found);
+    data_store_add_notes(self->base.setup->store, found);
+    scenario_note_moves(self->base.setup, found);
     gboolean is_sound = TRUE;
     for (size_t i = 0; i < n_runs; i++) {
         is_sound = is_sound && add_run(found, &self->cells[i], &runs[i], error);
@@ -124,7 +132,7 @@ static findings *run_all(const suite *base, const test_options *options, GError 
     }
     if (!is_sound)
         return NULL;
-    write_overview(found);
+    write_overview(found, run_spec_main_metric(self->cells[0].spec));
     json_object_set_new(found->extra, "total_duration",
                         json_real(round((double)(g_get_monotonic_time() - started_at) / 1e4) / 100));
     return g_steal_pointer(&found);

@@ -11,10 +11,55 @@ static recipe make_usual(probe *self)
                      .rate = 0.01 };
 }
 
+typedef enum { RATE_FITS, RATE_SATURATES, RATE_EXPLODES } rate_effect;
+
+/* By whether, up to the usual rate, a round's update grows about as the rate does. */
+static rate_effect try_usual_rate(probe *self)
+{
+    const recipe usual = make_usual(self);
+    vector weights[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(weights); i++) {
+        snapshot model;
+        if (recipe_try(self, with_rate(usual, usual.rate / pow(10, (double)i)), &model))
+            return RATE_SATURATES; /* It may stop for any reason. */
+        if (model.diverged)
+            return RATE_EXPLODES;
+        weights[i] = vector_from(self->arena, &model.weights);
+        if (!weights[i].count || weights[i].count != weights[0].count)
+            return RATE_SATURATES;
+    }
+    const vector far = vector_minus(weights[0], weights[2]);
+    const vector expected = vector_times(vector_minus(weights[1], weights[2]), 11);
+    return vector_gap(far, expected) < 0.5                 ? RATE_FITS
+           : vector_norm(far) > 10 * vector_norm(expected) ? RATE_EXPLODES
+                                                           : RATE_SATURATES;
+}
+
+/* Rows that are not scaled may need a far lower rate than images do. The config's then stands for 0.01; or,
+ * if training explodes there too, the first lower one that fits. */
+static void choose_rate_unit(probe *self)
+{
+    enum { MOST_LOWERINGS = 8 };
+    if (!probe_is_on_rows(self) || try_usual_rate(self) == RATE_FITS)
+        return;
+    const double ratio = self->base->keys[KEY_RATE].real / make_usual(self).rate;
+    const double configured = self->rate_unit = ratio > 0 && ratio < 1 ? ratio : 0;
+    if (try_usual_rate(self) != RATE_EXPLODES)
+        return;
+    for (int lowering = 0; lowering < MOST_LOWERINGS; lowering++) {
+        self->rate_unit = probe_true_rate(self, 0.1);
+        if (try_usual_rate(self) == RATE_FITS)
+            return;
+    }
+    self->rate_unit = configured;
+}
+
 const char *usual_recipe_try(probe *self, recipe *usual)
 {
     snapshot model;
     self->row_factor = 1;
+    self->rate_unit = 0;
+    choose_rate_unit(self);
     const char *failure = recipe_try(self, *usual = make_usual(self), &model);
     if (!failure)
         return NULL;
@@ -71,7 +116,9 @@ const controls *controls_of(probe *self)
             !found->is_buffer[i] && !has_moved(found->start.items[i], found->later.items[i]);
         n_drifting += !found->is_buffer[i] && !found->is_trained[i];
     }
-    found->drifts = 50 * n_drifting > count; /* Fewer are counters. */
+    /* Fewer are counters, of which even a small model has one beside its buffers. */
+    found->drifts =
+        50 * n_drifting > count && !(probe_is_on_rows(self) && 4 * n_drifting <= found->n_buffers);
     for (size_t i = 0; i < count; i++)
         found->n_trained += found->is_trained[i] |= found->drifts && !found->is_buffer[i];
     found->rounding = 5e-7 * vector_norm(vector_masked(found->start, found->is_trained)) + 1e-10;
@@ -95,7 +142,7 @@ static vector trained_weights_less(probe *self, recipe how, const double *less)
         weights.items[i] = found->is_trained[i] ? weights.items[i] - (less ? less[i] : 0) : 0;
     if (recipe_run(self, how).diverged && !vector_is_finite(weights))
         PROBE_UNCLEAR(self, "the weights are not finite (clients: %zu, rounds: %u, rate: %g)",
-                      how.clients.count, how.rounds, how.rate);
+                      how.clients.count, how.rounds, probe_true_rate(self, how.rate));
     return weights;
 }
 

@@ -53,7 +53,12 @@ static void check_whole_norm(probe *self, const clip_trial *trial)
 {
     const vector short_step = clipped(self, trial, trial->plain);
     const linear_fit fit = vector_fit(short_step, &trial->update, 1);
-    if (fit.residual > 0.02 + trial->tolerance || fit.weights[0] <= 0)
+    /* Buffers move as far at any rate. If they count towards the norm, little of a small step is left. */
+    const double blur =
+        controls_of(self)->n_buffers ? 0.2 * rounding_length(self) / vector_norm(short_step) : 0;
+    if (blur > 0.5)
+        PROBE_SKIP(self, "the buffers take up the bound, and rounding hides what is left of the step");
+    if (fit.residual > 0.02 + trial->tolerance + blur || fit.weights[0] <= 0)
         PROBE_FAIL(self, "clipping turns the update: %.0f%% of the result points elsewhere",
                    100 * fit.residual);
     const recipe other =
@@ -66,6 +71,15 @@ static void check_whole_norm(probe *self, const clip_trial *trial)
                    lengths[1]);
 }
 
+/* As they may when all must first learn the mean of a numeric target. */
+static gboolean clients_agree(const client_mix *mix)
+{
+    vector mean = vector_times(mix->joint, 0);
+    for (size_t k = 0; k < N_CLIENTS; k++)
+        mean = vector_add(mean, mix->fit.weights[k] / vector_norm(mix->parts[k]), mix->parts[k]);
+    return vector_norm(mean) > 0.9;
+}
+
 static void check_each_client(probe *self, const clip_trial *trial)
 {
     const client_mix *mix = mix_of(self);
@@ -73,6 +87,8 @@ static void check_each_client(probe *self, const clip_trial *trial)
         return;
     const double length = vector_norm(clipped(self, trial, five_clients(self, trial))) / trial->bound;
     const double share = length / server_gain(self, trial);
+    if (probe_is_on_rows(self) && clients_agree(mix) && share < 1 + trial->tolerance)
+        return;
     if (is_near(share, 1, trial->tolerance))
         PROBE_FAIL(self,
                    "clients that disagree move the model by the whole bound, so the mean is clipped, and not "
@@ -158,6 +174,24 @@ static void check_coverage(probe *self, const clip_trial *trial, vector noise)
     }
 }
 
+/* The size over as many seeds as a small model needs, and the number of draws behind it. The noise may not
+ * follow the seed. */
+static double pooled_size(probe *self, const clip_trial *trial, double sigma, double *n_draws)
+{
+    enum { MOST_SEEDS = 12, ENOUGH_DRAWS = 100 };
+    const vector first = noise_of(self, trial, trial->plain, sigma);
+    const double n_trained = *n_draws = (double)controls_of(self)->n_trained;
+    double squares = vector_dot(first, first);
+    for (unsigned seed = 1; seed < MOST_SEEDS && has_few_weights(self) && *n_draws < ENOUGH_DRAWS; seed++) {
+        const vector noise = noise_of(self, trial, with_later_seed(trial->plain, seed), sigma);
+        if (vector_gap(first, noise) < 0.02)
+            break;
+        squares += vector_dot(noise, noise);
+        *n_draws += n_trained;
+    }
+    return sqrt(squares) / sqrt(*n_draws) / sigma;
+}
+
 static void noise_size(probe *self)
 {
     const clip_trial trial = start_trial(self, require_listed(self, NAMES("gradient_noise")));
@@ -181,8 +215,10 @@ static void noise_size(probe *self)
         PROBE_FAIL(self, "an update that needs no clipping gets no noise");
     const gboolean knows_gain =
         !ignores_bound(self, &trial) && !controls_of(self)->n_buffers && !controls_of(self)->drifts;
-    const double net_size = knows_gain ? size / server_gain(self, &trial) : size;
-    if (is_near(net_size, 1, 0.1 + 4 / sqrt(n_trained)))
+    double n_draws;
+    const double net_size =
+        pooled_size(self, &trial, sigma, &n_draws) / (knows_gain ? server_gain(self, &trial) : 1);
+    if (is_near(net_size, 1, 0.1 + 4 / sqrt(n_draws)))
         PROBE_PASS(self, "the noise is %.2f times sigma", net_size);
     if (!knows_gain)
         PROBE_SKIP(self, "the noise is %.3g times sigma, which a server rate might explain", size);
@@ -220,16 +256,17 @@ static void noise_fresh(probe *self)
         PROBE_SKIP(self, "there is no noise");
     const vector both = noise_of(self, &trial, with_rounds(trial.plain, 2), sigma);
     const vector second = vector_minus(both, first);
-    if (vector_norm(both) < 1.1 * vector_norm(first) && rounds_are_steady(self) &&
-        lone_step_of(self)->is_linear)
+    const gboolean is_small = has_few_weights(self); /* Then only what is exact counts. */
+    if ((is_small ? vector_gap(both, first) < 0.01 : vector_norm(both) < 1.1 * vector_norm(first)) &&
+        rounds_are_steady(self) && lone_step_of(self)->is_linear)
         PROBE_FAIL(self, "two rounds leave %.2f times the noise of one, so a round goes without",
                    vector_norm(both) / vector_norm(first));
-    if (vector_correlation(first, second) > 0.95)
+    if (is_small ? vector_gap(first, second) < 0.02 : vector_correlation(first, second) > 0.95)
         PROBE_FAIL(self, "rounds 1 and 2 add the same noise: it correlates %.2f",
                    vector_correlation(first, second));
     double independent = NAN;
     const double joint = joint_noise(self, &trial, &independent);
-    if (joint < 0.6 * independent && !probe_intends(self, "shared_noise"))
+    if (joint < 0.6 * independent && !is_small && !probe_intends(self, "shared_noise"))
         PROBE_FAIL(
             self,
             "five clients leave %.2f times the noise of one; if each added its own, they would leave %.2f",
@@ -251,8 +288,9 @@ static void shared_noise(probe *self)
     const double joint = joint_noise(self, &trial, &independent);
     if (isnan(joint))
         PROBE_SKIP(self, "the noise of several clients cannot be measured");
+    const double luck = probe_is_on_rows(self) ? 4 / sqrt((double)controls_of(self)->n_trained) : 0;
     TRAIT_JUDGE(
-        self, !is_near(joint, independent, 0.2),
+        self, has_few_weights(self) ? is_near(joint, 1, 0.002) : !is_near(joint, independent, 0.2 + luck),
         "five clients leave %.2f times the noise of one; if each added its own, they would leave %.2f", joint,
         independent);
 }
@@ -273,8 +311,8 @@ static void defenses_combine(probe *self)
         if (!defense)
             continue;
         const char *param = g_str_equal(*name, "norm_clip") ? "clip_norm" : "sigma";
-        const double strong = g_str_equal(param, "sigma") ? 0.1 + listed_number(defense, param)
-                                                          : fmin(1e-3, listed_number(defense, param) / 2);
+        const double strong = g_str_equal(param, "sigma") ? 0.1 + plugin_number(defense, param)
+                                                          : fmin(1e-3, plugin_number(defense, param) / 2);
         recipe changed = all;
         changed.defenses = node_with_item(self->runs->own_setup->arena, all.defenses, defense->position,
                                           item_with(self, defense->node, param, strong));

@@ -71,7 +71,7 @@ static gboolean edit_all(const plugin *self, federation *run, upload *all, size_
 static const char *breaks_here(const plugin *self, const run_spec *spec, run_property property)
 {
     return property == PROPERTY_ORDER_FREE && run_spec_can(spec, SUBJECT_OWNS_MODEL) &&
-                   spec->n_clients >= 3 && neighbours(self, spec->n_clients) == 1
+                   spec->n_per_round >= 3 && neighbours(self, spec->n_clients) == 1
                ? "scores by one neighbour with so few clients, so the closest two tie and either may win"
                : NULL;
 }
@@ -79,12 +79,17 @@ static const char *breaks_here(const plugin *self, const run_spec *spec, run_pro
 static gboolean withstands_outlier(const plugin *self, const run_spec *spec)
 {
     (void)self;
-    return spec->n_clients >= 3;
+    return spec->n_per_round >= 3;
 }
 
 static const char *idle(const plugin *self, const run_spec *spec)
 {
-    return withstands_outlier(self, spec) ? NULL : "does nothing with fewer than 3 clients";
+    if (!withstands_outlier(self, spec))
+        return "does nothing with fewer than 3 clients";
+    return 2 * self->args[BYZANTINE].real >= (double)spec->n_per_round
+               ? "cannot withstand num_byzantine attackers, as they are half of the clients or more; its "
+                 "guarantee needs more than 2 * num_byzantine + 2 clients"
+               : NULL;
 }
 
 const plugin_def defense_krum = {
