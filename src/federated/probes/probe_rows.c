@@ -142,13 +142,13 @@ static void plant(row_writer *out)
 static void append_skewed_rows(row_writer *out)
 {
     size_t landmarks[N_CLIENTS];
+    const size_t n_labels = out->n_labels;
+    g_assert(n_labels > 0);
     for (size_t group = 0; group < N_CLIENTS; group++) {
-        landmarks[group] = find_landmark(out, group % out->n_labels, landmarks, group);
+        landmarks[group] = find_landmark(out, group % n_labels, landmarks, group);
         for (size_t i = 0; i < MOST_CLIENT_ROWS; i++) {
-            const size_t second = group + N_CLIENTS < out->n_labels ? group + N_CLIENTS : group;
-            const size_t index = group >= out->n_labels ? i / LANDMARK_PERIOD % out->n_labels
-                                 : i % 2                ? second
-                                                        : group;
+            const size_t second = group + N_CLIENTS < n_labels ? group + N_CLIENTS : group;
+            const size_t index = group >= n_labels ? i / LANDMARK_PERIOD % n_labels : i % 2 ? second : group;
             append(out, &out->source->train,
                    i % LANDMARK_PERIOD ? next_row(out, &out->train, index) : landmarks[group]);
         }
