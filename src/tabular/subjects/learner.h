@@ -85,7 +85,8 @@ typedef struct {
     task_kind task;
     const json_t *classes;  /* The labels that a trained model gives; may be NULL. */
     gboolean needs_filling; /* The table has missing numbers, which it refuses: see learner_fill_missing. */
-    const char *remark;     /* For the report; NULL or empty for none. */
+    gboolean gets_category_dtype; /* Its frames have pandas' `category` columns. */
+    const char *remark;           /* For the report; NULL or empty for none. */
 } learner_traits;
 
 struct learner {

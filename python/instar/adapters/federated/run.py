@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from instar.adapters.user_code import CONFIG_FOLDER
+from instar.adapters.user_code import CONFIG_FOLDER, read_settings
 from instar.worker.channel import Channel
 
 FILTER_SHAPE = (5, 5)
@@ -37,7 +37,7 @@ def built_in_shapes(sizes: dict[str, int]) -> dict[str, tuple[int, ...]]:
 class Run:
     def __init__(self, channel: Channel, description: bytes) -> None:
         self.channel = channel
-        self.settings: dict[str, Any] = json.loads(description)
+        self.settings: dict[str, Any] = read_settings(description)
         self.client_ids: list[int] = [client["id"] for client in self.settings["clients"]]
         self.client_rows: list[int] = [client["rows"] for client in self.settings["clients"]]
         self.rounds: int = self.settings["num_rounds"]

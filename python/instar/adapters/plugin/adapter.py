@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import json
 import os
 from types import ModuleType
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from instar.adapters.plugin.function import Function
-from instar.adapters.user_code import find_member, import_file
+from instar.adapters.user_code import find_member, import_file, read_settings
 from instar.worker.channel import Channel
 from instar.worker.protocol import Message
 
@@ -60,7 +59,7 @@ class PluginAdapter:
     def handle(self, request: Message) -> list[bytes]:
         if request.name == "dlg":  # Only this needs PyTorch.
             return list(importlib.import_module("instar.adapters.pytorch.dlg").answer(request.blocks))
-        facts = json.loads(bytes(request.blocks[0]))
+        facts = read_settings(bytes(request.blocks[0]))
         if facts["is_new_run"]:  # The files are run again, so that their globals keep nothing of the last.
             self.modules, self.functions = {}, {}
         if facts["slot"] not in self.functions:

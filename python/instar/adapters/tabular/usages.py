@@ -6,6 +6,7 @@ Each returns the answer for the test rows. Instar compares it with that of the p
 from __future__ import annotations
 
 import contextlib
+import copy
 import importlib
 import pickle
 import random
@@ -14,12 +15,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from instar.adapters.tabular import forms, new_process
-from instar.adapters.tabular.forms import np
+from instar.adapters.tabular.forms import copy_of, np
 from instar.adapters.tabular.loading import settings_of
 from instar.adapters.tabular.randomness import find_unseeded_step
 from instar.adapters.tabular.replies import Answer, Declined
-from instar.adapters.tabular.run import Run, copy_of
+from instar.adapters.tabular.run import Run
 from instar.adapters.tabular.task import REGRESSION, TRANSFORM
+from instar.adapters.tabular.transforming import methods_to_ask
 from instar.adapters.tabular.watching import Watcher
 from instar.worker.failures import Failure, summary
 
@@ -75,11 +77,21 @@ def series_target(run: Run) -> Answer:
     return run.ask(model)
 
 
+def in_order_of(usual: Any, rows: Any) -> Any:
+    """A transformer may keep the order that it is given, as long as each column keeps its name."""
+    names, usual_names = (list(getattr(each, "columns", ())) for each in (rows, usual))
+    is_reordered = names != usual_names and len(names) == len(set(names)) and set(names) == set(usual_names)
+    return rows[usual_names] if is_reordered else rows
+
+
 def with_test_columns(change: Callable[[Any], Any]) -> Callable[[Run], Answer]:
     def usage(run: Run) -> Answer:
         model = run.fitted()
         with may_refuse("it refuses such columns"):
-            return run.ask(model, change(run.test_rows()))
+            answer = run.ask(model, change(run.test_rows()))
+        if run.subject.kind == TRANSFORM:
+            answer.predicted = in_order_of(run.ask(model).predicted, answer.predicted)
+        return answer
 
     return usage
 
@@ -109,13 +121,27 @@ def in_new_process(run: Run) -> Answer:
     return new_process.ask_there(saved, run.subject.maker.file, run.subject.kind, run.test_rows())
 
 
-def is_unchanged(given: Any, copy: Any) -> bool:
+def without_tolerance(run: Run) -> Answer:
+    """No solver in a `transform` stops early."""
+    parts: dict[int, Any] = {}  # Copying lists every object of the model, fitted clones too.
+    with may_refuse("it cannot be copied"):
+        model = copy.deepcopy(run.fitted(), parts)
+    transformers = (each for each in parts.values() if hasattr(type(each), "transform"))
+    solvers = [each for each in transformers if isinstance(getattr(each, "__dict__", {}).get("tol"), float)]
+    if not solvers:
+        raise Declined("it has no transformer with a tolerance")
+    for solver in solvers:
+        solver.tol = 0.0
+    return run.ask(model)
+
+
+def is_unchanged(given: Any, before: Any) -> bool:
     if hasattr(given, "equals"):
-        return bool(given.equals(copy) and given.axes[-1].equals(copy.axes[-1]))
+        return bool(given.equals(before) and given.axes[-1].equals(before.axes[-1]))
     if hasattr(given, "toarray"):
-        given, copy = given.toarray(), copy.toarray()
+        given, before = given.toarray(), before.toarray()
     is_array = hasattr(given, "tolist")
-    return repr(given.tolist() if is_array else given) == repr(copy.tolist() if is_array else copy)
+    return repr(given.tolist() if is_array else given) == repr(before.tolist() if is_array else before)
 
 
 def watching_inputs(run: Run) -> Answer:
@@ -131,8 +157,8 @@ def watching_inputs(run: Run) -> Answer:
     if not run.subject.maker.is_trained:
         rows = run.train_rows()
         call(model.fit, "fit", X=rows, y=run.target_for(rows))
-    name = "transform" if run.subject.kind == TRANSFORM else "predict"
-    call(getattr(model, name), name, X=run.test_rows())
+    for name in methods_to_ask(model) if run.subject.kind == TRANSFORM else ["predict"]:
+        call(getattr(model, name), name, X=run.test_rows())
     answer = run.ask(run.fit(run.new_model()) if run.task.weights else model)
     if answer.are_probabilities and answer.scores is not None:
         call(model.predict_proba, "predict_proba", X=run.test_rows())
@@ -238,6 +264,7 @@ USAGES: dict[str, Callable[[Run], Answer]] = {
     "renamed columns": with_test_columns(lambda rows: rows.add_prefix("other_")),
     "pickled": pickled,
     "in a new process": in_new_process,
+    "without tolerance": without_tolerance,
     "watching inputs": watching_inputs,
     "after the same rows": refit(lambda run: run),
     "after other rows": refit(on_other_rows),
