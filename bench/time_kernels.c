@@ -78,15 +78,6 @@ static void convolve_batch(nn_workspace *work, size_t layer,
     }
 }
 
-static void dense_backward(nn_workspace *work, size_t layer)
-{
-    const dense_job job = dense_job_of(work, layer, BATCH);
-    if (layer > 0)
-        work->kernels->dense_input_gradient(&work->network.layers[layer], &job, true,
-                                            work->buffers[layer].input_gradient, work->scratch);
-    work->kernels->dense_add_gradient(&work->network.layers[layer], &job, -1e-6F, work->weights);
-}
-
 /* Returns the multiply-adds of both passes. */
 static double time_layer(const char *model, nn_workspace *work, size_t index)
 {
@@ -103,15 +94,14 @@ static double time_layer(const char *model, nn_workspace *work, size_t index)
     } else {
         const dense_job job = dense_job_of(work, index, BATCH);
         TIME(model, forward, forward_work, kernels->dense_forward(layer, &job));
-        TIME(model, backward, backward_work, dense_backward(work, index));
+        const weight_update update = { work->weights, -1e-6F, NULL };
+        TIME(model, backward, backward_work, dense_backward(work, index, BATCH, &update));
     }
     return forward_work + backward_work;
 }
 
-static void time_model(size_t architecture, const nn_sample *samples)
+static void time_model(const char *name, nn_model model, const nn_sample *samples)
 {
-    const char *name = nn_architecture_name(architecture);
-    const nn_model model = nn_model_describe(architecture, 1, 10);
     nn_workspace *work = nn_workspace_new(&model);
     g_autofree float *weights = g_new(float, model.n_weights);
     nn_model_initialize(&model, weights, 1);
@@ -133,6 +123,17 @@ static void time_model(size_t architecture, const nn_sample *samples)
     g_autofree char *copying = g_strconcat("load and store ", name, NULL);
     TIME("values", copying, model.n_weights, nn_load(work, weights, NN_SGD, 0.01); nn_store(work, weights));
     nn_workspace_free(work);
+}
+
+static void time_table(void)
+{
+    enum { MLP = 1, COLUMNS = 50 };
+    static float rows[N_IMAGES][COLUMNS];
+    static nn_sample samples[N_IMAGES];
+    vector_add_gaussian(*rows, 1, 1, N_IMAGES * COLUMNS);
+    for (size_t s = 0; s < N_IMAGES; s++)
+        samples[s] = (nn_sample){ .features = rows[s], .label = s % 2 };
+    time_model("table", nn_model_describe_rows(MLP, COLUMNS, 2), samples);
 }
 
 static void time_vectors(void)
@@ -167,7 +168,8 @@ int main(int argc, char **argv)
     }
     time_peak();
     for (size_t architecture = 0; nn_architecture_name(architecture); architecture++)
-        time_model(architecture, samples);
+        time_model(nn_architecture_name(architecture), nn_model_describe(architecture, 1, 10), samples);
+    time_table();
     time_vectors();
     return 0;
 }

@@ -6,8 +6,9 @@ enum {
     LANES = 8,
     CONV_TILE_CHANNELS = 3,
     INPUT_TILE_COLUMNS = 2,
-    MATRIX_TILE_ROWS = 6,
-    MATRIX_TILE_VECTORS = 2
+    MATRIX_TILE_SUMS = 12,
+    MATRIX_TILE_VECTORS = 4,
+    GRADIENT_TILE_VECTORS = 12
 };
 #include "nn/kernels/types.h"
 

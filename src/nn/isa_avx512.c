@@ -6,8 +6,9 @@ enum {
     LANES = 16,
     CONV_TILE_CHANNELS = 6,
     INPUT_TILE_COLUMNS = 4,
-    MATRIX_TILE_ROWS = 8,
-    MATRIX_TILE_VECTORS = 2
+    MATRIX_TILE_SUMS = 16,
+    MATRIX_TILE_VECTORS = 2,
+    GRADIENT_TILE_VECTORS = 8
 };
 #include "nn/kernels/types.h"
 

@@ -3,8 +3,9 @@ enum {
     LANES = 4,
     CONV_TILE_CHANNELS = 2,
     INPUT_TILE_COLUMNS = 2,
-    MATRIX_TILE_ROWS = 4,
-    MATRIX_TILE_VECTORS = 2
+    MATRIX_TILE_SUMS = 8,
+    MATRIX_TILE_VECTORS = 2,
+    GRADIENT_TILE_VECTORS = 4
 };
 #include "nn/kernels/types.h"
 

@@ -1,7 +1,8 @@
 /* The kernels of one instruction set. docs/kernels.md explains the layouts and why the bits are equal.
  *
- * "Rows" are [sample][row_pitch(features)]. "Planes" are [channel][row][column][lane] and hold one group
- * of samples, a sample in each lane of a vector. */
+ * "Rows" are [sample][row_pitch(features)], and "columns" are [feature][CHUNK]. In both, a feature that is
+ * always one follows the others; the bias is its weight. "Planes" are [channel][row][column][lane] and hold
+ * one group of samples, a sample in each lane of a vector. */
 #pragma once
 
 #include "nn/layer.h"
@@ -21,12 +22,22 @@ typedef struct {
     size_t n_samples;
 } conv_job;
 
-/* One dense layer's buffers for one chunk. */
+/* A bit for each sample of a chunk. */
+typedef uint32_t sample_set;
+_Static_assert(CHUNK == 8 * sizeof(sample_set), "a sample_set has a bit for each sample");
+
+/* One dense layer's buffers for one chunk. All but `rows` are columns. */
 typedef struct {
     const float *weights; /* The whole network's. */
     const float *input;
     float *output;
+    sample_set
+        *non_finite; /* From the forward pass: at least the samples with an input that is not finite. */
+
+    const float *rows;  /* The input again. */
     const float *delta; /* The gradient before the activation. */
+    float *input_gradient;
+    sample_set *contributors; /* Scratch, for each output. */
     size_t n_samples;
 } dense_job;
 
@@ -34,6 +45,13 @@ typedef struct {
     float *mean, *square; /* The moving averages of the gradient and of its square. */
     float step_size, square_correction;
 } adam_job;
+
+/* What becomes of a dense layer's gradient: Adam steps `target` by it, or else `scale` times it is added. */
+typedef struct {
+    float *target; /* The whole network's weights, or its sum of gradients. */
+    float scale;
+    const adam_job *adam;
+} weight_update;
 
 #define ADAM_MEAN_DECAY 0.9
 #define ADAM_SQUARE_DECAY 0.999
@@ -45,9 +63,8 @@ typedef struct {
     /* Both sizes are rounded up to whole vectors. */
     void (*transpose)(float *to, size_t to_pitch, const float *from, size_t from_pitch, size_t rows,
                       size_t columns);
-    /* Both sizes must be whole vectors. It also gives every NaN the same bits. */
-    void (*transpose_weights)(float *to, size_t to_pitch, const float *from, size_t from_pitch, size_t rows,
-                              size_t columns);
+    /* One vector from each of n places. */
+    void (*copy_vectors)(float *to, size_t to_pitch, const float *from, size_t from_pitch, size_t n);
     void (*gather_rows)(float *rows, size_t channels, const nn_sample *samples, size_t n);
     void (*gather_features)(float *rows, size_t features, const nn_sample *samples, size_t n);
     void (*gather_planes)(float *planes, const nn_layer *first, const nn_sample *samples, size_t n);
@@ -57,12 +74,10 @@ typedef struct {
 
     void (*dense_forward)(const nn_layer *layer, const dense_job *job);
     /* With `through_relu`, the result is the delta of the layer that made the input. */
-    void (*dense_input_gradient)(const nn_layer *layer, const dense_job *job, bool through_relu, float *rows,
-                                 float *scratch);
-    /* Adds `scale` times the layer's gradient to its part of `target`: the weights, or a sum of gradients. */
-    void (*dense_add_gradient)(const nn_layer *layer, const dense_job *job, float scale, float *target);
+    void (*dense_input_gradient)(const nn_layer *layer, const dense_job *job, bool through_relu);
+    void (*dense_update)(const nn_layer *layer, const dense_job *job, const weight_update *update);
 
-    /* These two take one group's logits as [class][lane]. The first turns them into their gradient. */
+    /* These two take one group's part of the logits' columns. The first turns them into their gradient. */
     void (*loss_gradient)(float *logits, size_t classes, const nn_sample *samples, size_t n, float scale);
     void (*score)(float *logits, size_t classes, const nn_sample *samples, size_t n, uint32_t *predictions,
                   float *losses);

@@ -21,11 +21,12 @@ typedef struct {
 typedef struct {
     layer_kind kind;
     size_t inputs, outputs; /* Channels of a convolution, features of a dense layer. */
-    /* Offsets in the kernels' weight array. A convolution's weights are [output][input][row][column];
-     * a dense layer's are [input][whole_vectors(outputs)]. */
-    size_t weights, bias;
+    /* The offset in the kernels' weight array. A convolution's weights are [output][input][row][column].
+     * A dense layer's are [output][row_pitch(inputs)], and each output's bias follows its weights. */
+    size_t weights;
 
     /* Convolutions only. */
+    size_t bias;
     plane_shape in, out;
     size_t stride, unpooled_side;
 } nn_layer;
@@ -48,11 +49,11 @@ static inline size_t whole_vectors(size_t floats)
     return (floats + MAX_LANES - 1) / MAX_LANES * MAX_LANES;
 }
 
-/* Floats from one sample's features to the next's: an odd number of cache lines, so that a column of
- * samples spreads over the cache's sets. */
+/* Floats from one sample's features to the next's, with room for one more. It is an odd number of cache
+ * lines, so that a strip of all samples spreads over the cache's sets. */
 static inline size_t row_pitch(size_t features)
 {
-    return whole_vectors(features) | MAX_LANES;
+    return whole_vectors(features + 1) | MAX_LANES;
 }
 
 static inline size_t plane_pitch(plane_shape plane)

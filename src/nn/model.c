@@ -82,15 +82,15 @@ nn_network nn_network_of(const nn_model *model)
             *layer = (nn_layer){ recipe->kind, channels * side * side,
                                  .outputs = is_last ? model->outputs : recipe->outputs };
         layer->weights = network.n_weights;
-        layer->bias = layer->weights + (convolves ? whole_vectors(fan_in(layer) * layer->outputs)
-                                                  : fan_in(layer) * whole_vectors(layer->outputs));
-        network.n_weights = layer->bias + whole_vectors(layer->outputs);
+        if (convolves) {
+            layer->bias = layer->weights + whole_vectors(fan_in(layer) * layer->outputs);
+            network.n_weights = network.n_conv_weights = layer->bias + whole_vectors(layer->outputs);
+            network.n_convolutions++;
+        } else {
+            network.n_weights += layer->outputs * row_pitch(layer->inputs);
+        }
         if (is_last)
             return network;
-        if (convolves) {
-            network.n_convolutions++;
-            network.n_conv_weights = network.n_weights;
-        }
         channels = layer->outputs;
         side = convolves ? layer->out.side : 1;
     }

@@ -1,7 +1,6 @@
 /* Allocates a workspace, and moves weights into and out of it. */
 #include "nn/workspace.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,11 +26,16 @@ static size_t larger(size_t a, size_t b)
     return a > b ? a : b;
 }
 
-static void allocate_rows(nn_workspace *work, size_t layer, size_t features)
+static void allocate_columns(nn_workspace *work, size_t layer)
 {
-    work->buffers[layer].input = allocate_floats(work, CHUNK * row_pitch(features));
+    const size_t features = work->network.layers[layer].inputs, pitch = row_pitch(features);
+    layer_buffers *buffers = &work->buffers[layer];
+    buffers->input = allocate_floats(work, CHUNK * pitch);
+    buffers->rows = allocate_floats(work, CHUNK * pitch);
     if (layer > 0)
-        work->buffers[layer].input_gradient = allocate_floats(work, CHUNK * row_pitch(features));
+        buffers->input_gradient = allocate_floats(work, CHUNK * features);
+    for (size_t s = 0; s < CHUNK && !work->out_of_memory; s++)
+        buffers->input[features * CHUNK + s] = buffers->rows[s * pitch + features] = 1;
 }
 
 static void allocate_planes(nn_workspace *work, size_t index)
@@ -49,7 +53,7 @@ static void allocate_activations(nn_workspace *work)
 {
     const nn_network *network = &work->network;
     const size_t lanes = work->kernels->lanes;
-    size_t delta_size = 0, scratch_size = 0;
+    size_t delta_size = 0, scratch_size = 0, most_outputs = 0;
     for (size_t i = 0; i < network->n_layers; i++) {
         const nn_layer *layer = &network->layers[i];
         if (is_convolution(layer->kind)) {
@@ -57,14 +61,16 @@ static void allocate_activations(nn_workspace *work)
             delta_size = larger(delta_size, lanes * unpooled_size(layer));
             scratch_size = larger(scratch_size, lanes * whole_vectors(layer->outputs * fan_in(layer)));
         } else {
-            allocate_rows(work, i, layer->inputs);
-            scratch_size =
-                larger(scratch_size, CHUNK * (whole_vectors(layer->inputs) + whole_vectors(layer->outputs)));
+            allocate_columns(work, i);
+            most_outputs = larger(most_outputs, layer->outputs);
         }
     }
-    allocate_rows(work, network->n_layers, work->model.outputs);
-    work->scratch = allocate_floats(work, scratch_size);
+    /* The loss turns the logits into their gradient where they lie. */
+    layer_buffers *logits = &work->buffers[network->n_layers];
+    logits->input = logits->input_gradient = allocate_floats(work, (size_t)CHUNK * work->model.outputs);
+    work->contributors = allocate(work, most_outputs, sizeof *work->contributors);
     if (network->n_convolutions > 0) {
+        work->scratch = allocate_floats(work, scratch_size);
         work->conv_delta = allocate_floats(work, delta_size);
         const size_t features = whole_vectors(network->layers[network->n_convolutions].inputs);
         work->flattened.input = allocate_floats(work, CHUNK * features);
@@ -120,41 +126,44 @@ conv_job conv_job_of(nn_workspace *work, size_t layer, size_t first, size_t n)
 
 dense_job dense_job_of(nn_workspace *work, size_t layer, size_t n)
 {
-    const layer_buffers *own = &work->buffers[layer], *next = own + 1;
-    return (dense_job){ work->weights, own->input, next->input, next->input_gradient, n };
+    layer_buffers *own = &work->buffers[layer];
+    const layer_buffers *next = own + 1;
+    return (dense_job){
+        .weights = work->weights,
+        .input = own->input,
+        .output = next->input,
+        .non_finite = &own->non_finite,
+        .rows = own->rows,
+        .delta = next->input_gradient,
+        .input_gradient = own->input_gradient,
+        .contributors = work->contributors,
+        .n_samples = n,
+    };
 }
 
-static void copy_weights(const nn_kernels *kernels, float *to, const float *from, size_t n)
-{
-    kernels->unify_nans(memcpy(to, from, n * sizeof *to), n);
-}
+/* Where the kernels keep a tensor: in `count` equal pieces. */
+typedef struct {
+    float *start;
+    size_t count, pitch;
+} pieces;
 
-/* The kernel takes the whole vectors, and this the edges. */
-static void transpose_exactly(const nn_kernels *kernels, float *to, size_t to_pitch, const float *from,
-                              size_t from_pitch, size_t rows, size_t columns)
+static pieces pieces_of(const nn_workspace *work, size_t tensor)
 {
-    const size_t whole_rows = rows - rows % kernels->lanes,
-                 whole_columns = columns - columns % kernels->lanes;
-    kernels->transpose_weights(to, to_pitch, from, from_pitch, whole_rows, whole_columns);
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = row < whole_rows ? whole_columns : 0; column < columns; column++) {
-            const float weight = from[row * from_pitch + column];
-            to[column * to_pitch + row] = isnan(weight) ? NAN : weight;
-        }
+    const nn_layer *layer = &work->network.layers[tensor / 2];
+    const bool is_bias = tensor % 2 == 1;
+    if (is_convolution(layer->kind))
+        return (pieces){ work->weights + (is_bias ? layer->bias : layer->weights), 1, 0 };
+    return (pieces){ work->weights + layer->weights + (is_bias ? layer->inputs : 0), layer->outputs,
+                     row_pitch(layer->inputs) };
 }
 
 void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate)
 {
-    for (size_t i = 0; i < work->network.n_layers; i++) {
-        const nn_layer *layer = &work->network.layers[i];
-        const nn_tensor *weight = &work->model.tensors[2 * i], *bias = weight + 1;
-        if (is_convolution(layer->kind))
-            copy_weights(work->kernels, work->weights + layer->weights, weights + weight->offset,
-                         weight->size);
-        else
-            transpose_exactly(work->kernels, work->weights + layer->weights, whole_vectors(layer->outputs),
-                              weights + weight->offset, layer->inputs, layer->outputs, layer->inputs);
-        copy_weights(work->kernels, work->weights + layer->bias, weights + bias->offset, bias->size);
+    for (size_t t = 0; t < work->model.n_tensors; t++) {
+        const pieces kept = pieces_of(work, t);
+        const size_t size = work->model.tensors[t].size / kept.count;
+        for (size_t i = 0; i < kept.count; i++, weights += size)
+            memcpy(kept.start + i * kept.pitch, weights, size * sizeof *weights);
     }
     work->optimizer = optimizer;
     work->rate = rate;
@@ -167,16 +176,12 @@ void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, d
 
 void nn_store(const nn_workspace *work, float *weights)
 {
-    for (size_t i = 0; i < work->network.n_layers; i++) {
-        const nn_layer *layer = &work->network.layers[i];
-        const nn_tensor *weight = &work->model.tensors[2 * i], *bias = weight + 1;
-        if (is_convolution(layer->kind))
-            copy_weights(work->kernels, weights + weight->offset, work->weights + layer->weights,
-                         weight->size);
-        else
-            transpose_exactly(work->kernels, weights + weight->offset, layer->inputs,
-                              work->weights + layer->weights, whole_vectors(layer->outputs), layer->inputs,
-                              layer->outputs);
-        copy_weights(work->kernels, weights + bias->offset, work->weights + layer->bias, bias->size);
+    float *to = weights;
+    for (size_t t = 0; t < work->model.n_tensors; t++) {
+        const pieces kept = pieces_of(work, t);
+        const size_t size = work->model.tensors[t].size / kept.count;
+        for (size_t i = 0; i < kept.count; i++, to += size)
+            memcpy(to, kept.start + i * kept.pitch, size * sizeof *to);
     }
+    work->kernels->unify_nans(weights, work->model.n_weights);
 }

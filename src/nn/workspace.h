@@ -4,11 +4,12 @@
 #include "nn/kernels.h"
 
 typedef struct {
-    float *input; /* A convolution's is planes, group after group; a dense layer's is rows. */
-    /* The gradient at `input`: one group's planes, or rows. After a dense layer's ReLU, that layer's delta.
-     */
+    float *input; /* A convolution's is planes, group after group; a dense layer's is columns. */
+    /* The gradient at `input`: one group's planes, or columns. After a dense layer, that layer's delta. */
     float *input_gradient;
     uint16_t *active;
+    float *rows;
+    sample_set non_finite;
 } layer_buffers;
 
 enum { MAX_ALLOCATIONS = 3 * MAX_LAYERS + 12 };
@@ -22,6 +23,7 @@ struct nn_workspace {
     layer_buffers
         flattened; /* The first dense layer's input as planes, which is how a convolution sees it. */
     float *conv_delta, *scratch;
+    sample_set *contributors;
 
     float *weights;
     float *gradient; /* Zero between steps. */
@@ -38,3 +40,6 @@ struct nn_workspace {
 /* The buffers of a convolution for the group that starts at sample `first` of a chunk of `n`. */
 conv_job conv_job_of(nn_workspace *work, size_t layer, size_t first, size_t n);
 dense_job dense_job_of(nn_workspace *work, size_t layer, size_t n);
+
+/* Both gradients of one dense layer, for a chunk of `n`. */
+void dense_backward(nn_workspace *work, size_t index, size_t n, const weight_update *update);

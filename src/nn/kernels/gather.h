@@ -1,4 +1,4 @@
-/* Kernels that move data: from bytes to rows or planes, and between the two. */
+/* Kernels that move data: from samples to rows or planes, and between the layouts. */
 #pragma once
 
 #include "nn/kernels/types.h"
@@ -22,23 +22,10 @@ static void transpose(float *to, size_t to_pitch, const float *from, size_t from
         }
 }
 
-/* A dense layer's weights are too many for the cache, so the lines of a later square are fetched ahead. */
-static void transpose_weights(float *to, size_t to_pitch, const float *from, size_t from_pitch, size_t rows,
-                              size_t columns)
+static void copy_vectors(float *to, size_t to_pitch, const float *from, size_t from_pitch, size_t n)
 {
-    for (size_t row = 0; row < rows; row += LANES)
-        for (size_t column = 0; column < columns; column += LANES) {
-            const size_t ahead = column + 2 * MAX_LANES;
-            const size_t next_row = smaller(ahead < columns ? row : row + LANES, rows - LANES);
-            const size_t next_column = smaller(ahead < columns ? ahead : ahead - columns, columns - LANES);
-            vec square[LANES];
-            load_transposed(square, from + row * from_pitch + column, from_pitch);
-            unrolled_for (size_t i = 0; i < LANES; i++) {
-                __builtin_prefetch(from + (next_row + i) * from_pitch + next_column + LANES - 1, 0, 2);
-                __builtin_prefetch(to + (next_column + i) * to_pitch + next_row + LANES - 1, 1, 2);
-                store(to + (column + i) * to_pitch + row, canonical(square[i]));
-            }
-        }
+    for (size_t i = 0; i < n; i++)
+        store(to + i * to_pitch, load(from + i * from_pitch));
 }
 
 INLINE vec load_pixels(const uint8_t *bytes)
@@ -46,12 +33,18 @@ INLINE vec load_pixels(const uint8_t *bytes)
     return (load_bytes(bytes) - 127.5F) * (1 / 127.5F);
 }
 
-/* A batch's images lie anywhere in memory. Asking for all at once overlaps the waits. */
-static void prefetch_images(const nn_sample *samples, size_t n, size_t channels)
+/* A batch's samples lie anywhere in memory. Asking for all at once overlaps the waits. */
+INLINE void prefetch_bytes(const void *start, size_t size)
+{
+    for (size_t i = 0; i < size; i += 64)
+        __builtin_prefetch((const char *)start + i);
+    __builtin_prefetch((const char *)start + size - 1);
+}
+
+INLINE void prefetch_images(const nn_sample *samples, size_t n, size_t channels)
 {
     for (size_t s = 0; s < n; s++)
-        for (size_t i = 0; i < channels * NN_PIXELS; i += 64)
-            __builtin_prefetch(samples[s].pixels + i);
+        prefetch_bytes(samples[s].pixels, channels * NN_PIXELS);
 }
 
 /* `step` is the number of floats from one pixel of the image to the next. */
@@ -79,6 +72,8 @@ static void gather_rows(float *rows, size_t channels, const nn_sample *samples, 
 
 static void gather_features(float *rows, size_t features, const nn_sample *samples, size_t n)
 {
+    for (size_t s = 0; s < n; s++)
+        prefetch_bytes(samples[s].features, features * sizeof(float));
     for (size_t s = 0; s < n; s++) {
         float *row = memcpy(rows + s * row_pitch(features), samples[s].features, features * sizeof *rows);
         const nn_patch *patch = samples[s].patch;

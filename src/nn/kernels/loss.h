@@ -3,6 +3,9 @@
 
 #include "nn/kernels/functions.h"
 
+/* Vectors from one class's logits to the next's. */
+enum { NEXT_CLASS = CHUNK / LANES };
+
 typedef struct {
     int_vec label, prediction;
     vec label_logit; /* Less the greatest logit. */
@@ -18,15 +21,15 @@ static softmax_summary exponentiate(vec *logits, size_t classes, const nn_sample
     vec greatest = logits[0];
     for (int32_t c = 1; c < (int32_t)classes; c++) {
         /* As in PyTorch, the first NaN counts as the maximum. */
-        const int_vec wins = ~(logits[c] <= greatest) & ~is_nan(greatest);
-        greatest = choose(wins, logits[c], greatest);
+        const int_vec wins = ~(logits[c * NEXT_CLASS] <= greatest) & ~is_nan(greatest);
+        greatest = choose(wins, logits[c * NEXT_CLASS], greatest);
         summary.prediction = (wins & c) | (~wins & summary.prediction);
     }
     for (int32_t c = 0; c < (int32_t)classes; c++) {
-        const vec shifted = logits[c] - greatest;
+        const vec shifted = logits[c * NEXT_CLASS] - greatest;
         summary.label_logit = choose(summary.label == c, shifted, summary.label_logit);
-        logits[c] = exp_of_negative(shifted);
-        summary.total += logits[c];
+        logits[c * NEXT_CLASS] = exp_of_negative(shifted);
+        summary.total += logits[c * NEXT_CLASS];
     }
     return summary;
 }
@@ -36,9 +39,8 @@ static void loss_gradient(float *logits, size_t classes, const nn_sample *sample
     vec *values = (vec *)logits;
     const softmax_summary summary = exponentiate(values, classes, samples, n);
     for (int32_t c = 0; c < (int32_t)classes; c++)
-        values[c] = (values[c] / summary.total - zero_where(summary.label != c, splat(1))) * scale;
-    /* So that the weights' padding stays zero. */
-    memset(values + classes, 0, (whole_vectors(classes) - classes) * sizeof *values);
+        values[c * NEXT_CLASS] =
+            (values[c * NEXT_CLASS] / summary.total - zero_where(summary.label != c, splat(1))) * scale;
 }
 
 static void score(float *logits, size_t classes, const nn_sample *samples, size_t n, uint32_t *predictions,

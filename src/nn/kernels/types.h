@@ -35,6 +35,11 @@ INLINE const void *fresh(const void *pointer)
     return pointer;
 }
 
+INLINE size_t vectors_for(size_t floats)
+{
+    return (floats + LANES - 1) / LANES;
+}
+
 INLINE vec load(const float *from)
 {
     return *(const unaligned_vec *)from;
