@@ -94,8 +94,7 @@ static double time_layer(const char *model, nn_workspace *work, size_t index)
     } else {
         const dense_job job = dense_job_of(work, index, BATCH);
         TIME(model, forward, forward_work, kernels->dense_forward(layer, &job));
-        const weight_update update = { work->weights, -1e-6F, NULL };
-        TIME(model, backward, backward_work, dense_backward(work, index, BATCH, &update));
+        TIME(model, backward, backward_work, dense_backward(work, index, BATCH, -1e-6F, work->weights));
     }
     return forward_work + backward_work;
 }

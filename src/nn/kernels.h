@@ -26,6 +26,12 @@ typedef struct {
 typedef uint32_t sample_set;
 _Static_assert(CHUNK == 8 * sizeof(sample_set), "a sample_set has a bit for each sample");
 
+/* The next chunk's samples, whose inputs a kernel may fetch into the cache while it computes. */
+typedef struct {
+    const nn_sample *samples;
+    size_t n, input_size; /* The bytes of one input. */
+} upcoming_samples;
+
 /* One dense layer's buffers for one chunk. All but `rows` are columns. */
 typedef struct {
     const float *weights; /* The whole network's. */
@@ -38,6 +44,7 @@ typedef struct {
     const float *delta; /* The gradient before the activation. */
     float *input_gradient;
     sample_set *contributors; /* Scratch, for each output. */
+    upcoming_samples upcoming; /* None after the first layer. */
     size_t n_samples;
 } dense_job;
 
@@ -45,13 +52,6 @@ typedef struct {
     float *mean, *square; /* The moving averages of the gradient and of its square. */
     float step_size, square_correction;
 } adam_job;
-
-/* What becomes of a dense layer's gradient: Adam steps `target` by it, or else `scale` times it is added. */
-typedef struct {
-    float *target; /* The whole network's weights, or its sum of gradients. */
-    float scale;
-    const adam_job *adam;
-} weight_update;
 
 #define ADAM_MEAN_DECAY 0.9
 #define ADAM_SQUARE_DECAY 0.999
@@ -75,7 +75,8 @@ typedef struct {
     void (*dense_forward)(const nn_layer *layer, const dense_job *job);
     /* With `through_relu`, the result is the delta of the layer that made the input. */
     void (*dense_input_gradient)(const nn_layer *layer, const dense_job *job, bool through_relu);
-    void (*dense_update)(const nn_layer *layer, const dense_job *job, const weight_update *update);
+    /* Adds `scale` times the layer's gradient to its part of `target`: the weights, or a sum of gradients. */
+    void (*dense_add_gradient)(const nn_layer *layer, const dense_job *job, float scale, float *target);
 
     /* These two take one group's part of the logits' columns. The first turns them into their gradient. */
     void (*loss_gradient)(float *logits, size_t classes, const nn_sample *samples, size_t n, float scale);

@@ -82,6 +82,8 @@ void nn_store(const nn_workspace *work, float *weights);
 /* One optimizer step on the mean loss of n >= 1 samples: the cross-entropy, or a numeric target's squared
  * error. */
 void nn_step(nn_workspace *work, const nn_sample *batch, size_t n);
+/* The same as a step on each `batch_size` samples in turn, and on any that are left, but faster. */
+void nn_train(nn_workspace *work, const nn_sample *samples, size_t n, size_t batch_size);
 
 /* Each sample's predicted class (the first maximum; 0 for a numeric target) and loss, under the loaded
  * weights. A sample's results do not depend on the other samples, so a caller may split the work as it likes.

@@ -59,17 +59,17 @@ static void loss_backward(const nn_workspace *work, float *logits, const nn_samp
                                          smaller(lanes, n - first), 1 / (float)batch_size);
 }
 
-void dense_backward(nn_workspace *work, size_t index, size_t n, const weight_update *update)
+void dense_backward(nn_workspace *work, size_t index, size_t n, float scale, float *target)
 {
     const nn_layer *layer = &work->network.layers[index];
     const dense_job job = dense_job_of(work, index, n);
-    /* First, because the update may change the weights that this reads. */
+    /* First, because the target may be the weights that this reads. */
     if (index > 0) {
         work->kernels->dense_input_gradient(layer, &job, index > work->network.n_convolutions);
         work->kernels->transpose(work->buffers[index].rows, row_pitch(layer->inputs), job.input, CHUNK,
                                  layer->inputs, n);
     }
-    work->kernels->dense_update(layer, &job, update);
+    work->kernels->dense_add_gradient(layer, &job, scale, target);
 }
 
 static void conv_backward(nn_workspace *work, size_t n)
@@ -87,38 +87,46 @@ static void conv_backward(nn_workspace *work, size_t n)
     }
 }
 
-static void advance_adam(nn_workspace *work)
+static void adam_step(nn_workspace *work)
 {
     work->mean_decay_power *= ADAM_MEAN_DECAY;
     work->square_decay_power *= ADAM_SQUARE_DECAY;
     work->adam.step_size = (float)(work->rate / (1 - work->mean_decay_power));
     work->adam.square_correction = (float)(1 / sqrt(1 - work->square_decay_power));
+    work->kernels->adam(work->weights, work->gradient, &work->adam, work->network.n_weights);
+}
+
+/* The batch is the first n of the `n_known` samples. */
+static void step(nn_workspace *work, const nn_sample *batch, size_t n, size_t n_known)
+{
+    const nn_network *network = &work->network;
+    /* With SGD on a single chunk, the dense layers' gradients go straight into their weights. */
+    const bool fused = work->optimizer == NN_SGD && n <= CHUNK;
+    for (size_t done = 0; done < n; done += CHUNK) {
+        const size_t count = smaller(CHUNK, n - done), end = done + count;
+        work->upcoming = (upcoming_samples){ batch + end, smaller(count, n_known - end), work->model.features > 0 ? sizeof(float) : 1 };
+        loss_backward(work, forward(work, batch + done, count), batch + done, count, n);
+        for (size_t i = network->n_layers; i-- > network->n_convolutions;)
+            dense_backward(work, i, count, fused ? (float)-work->rate : 1, fused ? work->weights : work->gradient);
+        if (network->n_convolutions > 0)
+            conv_backward(work, count);
+    }
+    if (work->optimizer == NN_ADAM)
+        adam_step(work);
+    else
+        work->kernels->sgd(work->weights, work->gradient, (float)work->rate,
+                           fused ? network->n_conv_weights : network->n_weights);
 }
 
 void nn_step(nn_workspace *work, const nn_sample *batch, size_t n)
 {
-    const nn_network *network = &work->network;
-    const bool is_adam = work->optimizer == NN_ADAM;
-    if (is_adam)
-        advance_adam(work);
-    /* With a single chunk, the dense layers' gradients go straight into their weights. */
-    const bool fused = n <= CHUNK;
-    const weight_update update =
-        fused ? (weight_update){ work->weights, (float)-work->rate, is_adam ? &work->adam : NULL }
-              : (weight_update){ work->gradient, 1, NULL };
-    for (size_t done = 0; done < n; done += CHUNK) {
-        const size_t count = smaller(CHUNK, n - done);
-        loss_backward(work, forward(work, batch + done, count), batch + done, count, n);
-        for (size_t i = network->n_layers; i-- > network->n_convolutions;)
-            dense_backward(work, i, count, &update);
-        if (network->n_convolutions > 0)
-            conv_backward(work, count);
-    }
-    const size_t n_left = fused ? network->n_conv_weights : network->n_weights;
-    if (is_adam)
-        work->kernels->adam(work->weights, work->gradient, &work->adam, n_left);
-    else
-        work->kernels->sgd(work->weights, work->gradient, (float)work->rate, n_left);
+    step(work, batch, n, n);
+}
+
+void nn_train(nn_workspace *work, const nn_sample *samples, size_t n, size_t batch_size)
+{
+    for (size_t done = 0; done < n; done += batch_size)
+        step(work, samples + done, smaller(batch_size, n - done), n - done);
 }
 
 static void score(const nn_workspace *work, float *logits, const nn_sample *chunk, size_t n,

@@ -137,6 +137,7 @@ dense_job dense_job_of(nn_workspace *work, size_t layer, size_t n)
         .delta = next->input_gradient,
         .input_gradient = own->input_gradient,
         .contributors = work->contributors,
+        .upcoming = layer == 0 ? work->upcoming : (upcoming_samples){ 0 },
         .n_samples = n,
     };
 }

@@ -24,6 +24,7 @@ struct nn_workspace {
         flattened; /* The first dense layer's input as planes, which is how a convolution sees it. */
     float *conv_delta, *scratch;
     sample_set *contributors;
+    upcoming_samples upcoming;
 
     float *weights;
     float *gradient; /* Zero between steps. */
@@ -42,4 +43,4 @@ conv_job conv_job_of(nn_workspace *work, size_t layer, size_t first, size_t n);
 dense_job dense_job_of(nn_workspace *work, size_t layer, size_t n);
 
 /* Both gradients of one dense layer, for a chunk of `n`. */
-void dense_backward(nn_workspace *work, size_t index, size_t n, const weight_update *update);
+void dense_backward(nn_workspace *work, size_t index, size_t n, float scale, float *target);

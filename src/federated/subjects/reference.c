@@ -24,8 +24,7 @@ static void train_client(size_t index, unsigned thread, void *data)
     nn_load(work, run->global, (nn_optimizer)spec->keys[KEY_OPTIMIZER].integer, spec->keys[KEY_RATE].real);
     for (unsigned epoch = 0; epoch < spec->keys[KEY_EPOCHS].integer && !interrupt_signal(); epoch++) {
         federation_epoch(run, holder, epoch, samples);
-        for (size_t start = 0; start < holder->n_rows; start += spec->batch_size)
-            nn_step(work, samples + start, MIN(spec->batch_size, holder->n_rows - start));
+        nn_train(work, samples, holder->n_rows, spec->batch_size);
     }
     upload *sent = &batch->uploads[index];
     *sent = (upload){ .id = holder->id,

@@ -5,47 +5,37 @@
 #pragma once
 
 #include "nn/kernels/dense.h"
-#include "nn/kernels/optimizers.h"
+#include "nn/kernels/gather.h"
 
 /* `vectors` vectors of each output's weights, from input `first`. */
-INLINE void gradient_strip(const nn_layer *layer, const dense_job *job, const weight_update *update,
-                           size_t first, size_t vectors)
+INLINE void gradient_strip(const nn_layer *layer, const dense_job *job, float scale, float *target, size_t first, size_t vectors)
 {
     const size_t pitch = row_pitch(layer->inputs), outputs = layer->outputs;
-    const float *rows = job->rows + first, *delta = job->delta;
+    const char *rows = fresh(job->rows + first);
+    const float *delta = job->delta;
     const sample_set *contributors = job->contributors;
-    const weight_update own = *update;
-    size_t place = layer->weights + first;
-    for (size_t output = 0; output < outputs; output++, delta += CHUNK, place += pitch) {
+    const upcoming_samples next = job->upcoming;
+    float *to = target + layer->weights + first;
+    for (size_t output = 0; output < outputs; output++, delta += CHUNK, to += pitch) {
+        if (output < next.n)
+            prefetch_bytes(next.samples[output].pixels + first * next.input_size, vectors * LANES * next.input_size);
+        unrolled_for (size_t i = 0; i < vectors * LANES; i += MAX_LANES)
+            __builtin_prefetch(to + 2 * pitch + i);
         vec sums[GRADIENT_TILE_VECTORS];
         unrolled_for (size_t v = 0; v < vectors; v++)
             sums[v] = splat(0);
-        unrolled_for (size_t i = 0; i < vectors * LANES; i += MAX_LANES)
-            __builtin_prefetch(own.target + place + 2 * pitch + i);
         for (sample_set left = contributors[output]; left; left &= left - 1) {
             const size_t sample = (unsigned)__builtin_ctz(left);
-            const float *row = fresh(rows + sample * pitch);
+            const float *row = fresh(rows + sample * pitch * sizeof(float));
             unrolled_for (size_t v = 0; v < vectors; v++)
                 sums[v] = multiply_add(splat(delta[sample]), load(row + v * LANES), sums[v]);
         }
-        if (own.adam) {
-            float gradient[GRADIENT_TILE_VECTORS * LANES];
-            unrolled_for (size_t v = 0; v < vectors; v++)
-                store(gradient + v * LANES, sums[v]);
-            unrolled_for (size_t i = 0; i < vectors * LANES; i += MAX_LANES) {
-                __builtin_prefetch(own.adam->mean + place + 2 * pitch + i);
-                __builtin_prefetch(own.adam->square + place + 2 * pitch + i);
-            }
-            adam_part(own.target, gradient, own.adam, place, vectors * LANES);
-        } else {
-            float *to = own.target + place;
-            unrolled_for (size_t v = 0; v < vectors; v++)
-                store(to + v * LANES, multiply_add(splat(own.scale), sums[v], load(to + v * LANES)));
-        }
+        unrolled_for (size_t v = 0; v < vectors; v++)
+            store(to + v * LANES, multiply_add(splat(scale), sums[v], load(to + v * LANES)));
     }
 }
 
-static void dense_update(const nn_layer *layer, const dense_job *job, const weight_update *update)
+static void dense_add_gradient(const nn_layer *layer, const dense_job *job, float scale, float *target)
 {
     const sample_set present = (sample_set)-1 >> (CHUNK - job->n_samples);
     for (size_t output = 0; output < layer->outputs; output++)
@@ -57,6 +47,6 @@ static void dense_update(const nn_layer *layer, const dense_job *job, const weig
         /* This compiles a strip of each width. */
         unrolled_for (size_t vectors = 1; vectors <= GRADIENT_TILE_VECTORS; vectors++)
             if (vectors == wanted)
-                gradient_strip(layer, job, update, first, vectors);
+                gradient_strip(layer, job, scale, target, first, vectors);
     }
 }

@@ -70,12 +70,25 @@ static void gather_rows(float *rows, size_t channels, const nn_sample *samples, 
     }
 }
 
+/* For rows too short to repay a call of memcpy. The last vector overlaps the one before. */
+INLINE void copy_floats(float *to, const float *from, size_t n)
+{
+    if (n < LANES) {
+        memcpy(to, from, n * sizeof *to);
+        return;
+    }
+    for (size_t i = 0; i + LANES < n; i += LANES)
+        store(to + i, load(fresh(from + i)));
+    store(to + n - LANES, load(from + n - LANES));
+}
+
 static void gather_features(float *rows, size_t features, const nn_sample *samples, size_t n)
 {
     for (size_t s = 0; s < n; s++)
         prefetch_bytes(samples[s].features, features * sizeof(float));
     for (size_t s = 0; s < n; s++) {
-        float *row = memcpy(rows + s * row_pitch(features), samples[s].features, features * sizeof *rows);
+        float *row = rows + s * row_pitch(features);
+        copy_floats(row, samples[s].features, features);
         const nn_patch *patch = samples[s].patch;
         for (size_t i = patch ? features - smaller(patch->size, features) : features; i < features; i++)
             row[i] = patch->value;

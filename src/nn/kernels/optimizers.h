@@ -11,15 +11,14 @@ static void sgd(float *weights, float *gradient, float rate, size_t n)
     }
 }
 
-/* Steps the n weights from `first`, whose own gradients are given.
- * The averages of a weight whose gradient has died decay for ever. They are flushed to zero before they
+/* The averages of a weight whose gradient has died decay for ever. They are flushed to zero before they
  * turn subnormal, at sizes that vanish beside epsilon. */
-static void adam_part(float *weights, const float *gradient, const adam_job *job, size_t first, size_t n)
+static void adam(float *weights, float *gradient, const adam_job *job, size_t n)
 {
     const float epsilon = 1e-8F;
     const adam_job state = *job;
-    for (size_t i = first; i < first + n; i += LANES, gradient += LANES) {
-        const vec slope = flush_below(load(gradient), 0x1p-56F);
+    for (size_t i = 0; i < n; i += LANES) {
+        const vec slope = flush_below(load(gradient + i), 0x1p-56F);
         const vec mean = load(state.mean + i) * (float)ADAM_MEAN_DECAY + slope * (float)(1 - ADAM_MEAN_DECAY);
         const vec square = load(state.square + i) * (float)ADAM_SQUARE_DECAY +
                            slope * (float)(1 - ADAM_SQUARE_DECAY) * slope;
@@ -27,11 +26,6 @@ static void adam_part(float *weights, const float *gradient, const adam_job *job
         store(weights + i, load(weights + i) - step * state.step_size);
         store(state.mean + i, flush_below(mean, 0x1p-72F));
         store(state.square + i, flush_below(square, 0x1p-124F));
+        store(gradient + i, splat(0));
     }
-}
-
-static void adam(float *weights, float *gradient, const adam_job *job, size_t n)
-{
-    adam_part(weights, gradient, job, 0, n);
-    memset(gradient, 0, n * sizeof *gradient);
 }
