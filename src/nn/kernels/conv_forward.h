@@ -4,7 +4,7 @@
 #include "nn/kernels/functions.h"
 
 /* The registers hold a square of 2x2 outputs, which is what pooling needs, for several channels. */
-enum { SQUARE = 4 };
+enum { SQUARE = TOGETHER };
 
 /* Where a pooled output's bits are in `active`. The next channel's follow them. */
 INLINE size_t active_index(const nn_layer *layer, size_t channel, size_t y, size_t x)
@@ -66,9 +66,12 @@ static void finish_sigmoid(const nn_layer *layer, const conv_job *job, vec squar
 {
     vec *output = (vec *)job->output + plane_index(layer->out, 0, y, x);
     const size_t area = plane_area(layer->out), pitch = plane_pitch(layer->out);
-    for (size_t c = 0; c < layer->outputs; c++, output += area)
+    for (size_t c = 0; c < layer->outputs; c++, output += area) {
+        vec values[SQUARE];
+        sigmoids(values, squares[c]);
         unrolled_for (size_t i = 0; i < SQUARE; i++)
-            output[i / 2 * pitch + i % 2] = sigmoid(squares[c][i]);
+            output[i / 2 * pitch + i % 2] = values[i];
+    }
 }
 
 static void conv_forward(const nn_layer *layer, const conv_job *job)

@@ -16,18 +16,34 @@ INLINE vec polynomial(vec x, const float *coefficients, size_t n)
 }
 #define POLYNOMIAL(x, coefficients) polynomial(x, coefficients, sizeof coefficients / sizeof *coefficients)
 
-/* For x <= 0 or NaN. A negligible result is zero. */
-INLINE vec exp_of_negative(vec x)
+/* Replaces each of n <= TOGETHER values, which are at most 0 or NaN. A negligible result is zero.
+ * Each step waits for the one before, so several vectors take the steps together. */
+enum { TOGETHER = 4 };
+INLINE void exp_of_negatives(vec *x, size_t n)
 {
     static const float taylor[] = { 1.F / 5040, 1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 1.F / 2, 1, 1 };
     const float ln2_high = 0x1.62e4p-1F, ln2_low = 0x1.7f7d1cp-20F;
     const float rounder = 0x1.8p23F; /* Adding it rounds to an integer, which lands in the low bits. */
-    const int_vec vanishes = x < -44.F;
-    x = zero_where(vanishes, x);
-    const vec shifted = multiply_add(x, splat((float)M_LOG2E), splat(rounder)), exponent = shifted - rounder;
-    const vec rest = multiply_add(exponent, splat(-ln2_low), multiply_add(exponent, splat(-ln2_high), x));
-    const vec power_of_two = (vec)(((bits_vec)shifted + 127) << 23);
-    return zero_where(vanishes, POLYNOMIAL(rest, taylor) * power_of_two);
+    vec power_of_two[TOGETHER], rest[TOGETHER];
+    unrolled_for (size_t i = 0; i < n; i++) {
+        const int_vec vanishes = x[i] < -44.F;
+        const vec kept = zero_where(vanishes, x[i]);
+        const vec shifted = multiply_add(kept, splat((float)M_LOG2E), splat(rounder)), exponent = shifted - rounder;
+        rest[i] = multiply_add(exponent, splat(-ln2_low), multiply_add(exponent, splat(-ln2_high), kept));
+        power_of_two[i] = zero_where(vanishes, (vec)(((bits_vec)shifted + 127) << 23));
+        x[i] = splat(taylor[0]);
+    }
+    unrolled_for (size_t term = 1; term < sizeof taylor / sizeof *taylor; term++)
+        unrolled_for (size_t i = 0; i < n; i++)
+            x[i] = multiply_add(x[i], rest[i], splat(taylor[term]));
+    unrolled_for (size_t i = 0; i < n; i++)
+        x[i] *= power_of_two[i];
+}
+
+INLINE vec exp_of_negative(vec x)
+{
+    exp_of_negatives(&x, 1);
+    return x;
 }
 
 /* For positive normal x, or NaN. */
@@ -43,8 +59,11 @@ INLINE vec logarithm(vec x)
     return choose(is_nan(x), x, result);
 }
 
-INLINE vec sigmoid(vec x)
+INLINE void sigmoids(vec out[TOGETHER], const vec x[TOGETHER])
 {
-    const vec tail = exp_of_negative(-magnitude(x));
-    return choose(x < 0, tail, splat(1)) / (1 + tail);
+    unrolled_for (size_t i = 0; i < TOGETHER; i++)
+        out[i] = (vec)((int_vec)x[i] | INT32_MIN);
+    exp_of_negatives(out, TOGETHER);
+    unrolled_for (size_t i = 0; i < TOGETHER; i++)
+        out[i] = choose(x[i] < 0, out[i], splat(1)) / (1 + out[i]);
 }
