@@ -94,7 +94,8 @@ static double time_layer(const char *model, nn_workspace *work, size_t index)
     } else {
         const dense_job job = dense_job_of(work, index, BATCH);
         TIME(model, forward, forward_work, kernels->dense_forward(layer, &job));
-        TIME(model, backward, backward_work, dense_backward(work, index, BATCH, -1e-6F, work->weights));
+        const weight_update update = { work->weights, .scale = -1e-6F };
+        TIME(model, backward, backward_work, dense_backward(work, index, BATCH, &update));
     }
     return forward_work + backward_work;
 }

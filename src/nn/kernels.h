@@ -29,7 +29,7 @@ _Static_assert(CHUNK == 8 * sizeof(sample_set), "a sample_set has a bit for each
 /* The next chunk's samples, whose inputs a kernel may fetch into the cache while it computes. */
 typedef struct {
     const nn_sample *samples;
-    size_t n, input_size; /* The bytes of one input. */
+    size_t n, feature_size; /* In bytes. */
 } upcoming_samples;
 
 /* One dense layer's buffers for one chunk. All but `rows` are columns. */
@@ -43,15 +43,25 @@ typedef struct {
     const float *rows;  /* The input again. */
     const float *delta; /* The gradient before the activation. */
     float *input_gradient;
-    sample_set *contributors; /* Scratch, for each output. */
+    sample_set *contributors;  /* Scratch, for each output. */
     upcoming_samples upcoming; /* None after the first layer. */
     size_t n_samples;
 } dense_job;
 
 typedef struct {
-    float *mean, *square; /* The moving averages of the gradient and of its square. */
+    /* The moving averages of the gradient and of its square. Within a dense layer's part, they lie in the
+     * order in which the kernel comes to them. */
+    float *mean, *square;
     float step_size, square_correction;
 } adam_job;
+
+/* What becomes of a dense layer's gradient. The arrays are the whole network's. */
+typedef struct {
+    float *target; /* The weights, or a sum of gradients. */
+    float scale;   /* Without Adam, this multiple of the gradient is added to the target. */
+    const adam_job *adam;
+    float *earlier; /* For Adam: NULL, or the gradient of the batch's other chunks, which is left zero. */
+} weight_update;
 
 #define ADAM_MEAN_DECAY 0.9
 #define ADAM_SQUARE_DECAY 0.999
@@ -75,8 +85,7 @@ typedef struct {
     void (*dense_forward)(const nn_layer *layer, const dense_job *job);
     /* With `through_relu`, the result is the delta of the layer that made the input. */
     void (*dense_input_gradient)(const nn_layer *layer, const dense_job *job, bool through_relu);
-    /* Adds `scale` times the layer's gradient to its part of `target`: the weights, or a sum of gradients. */
-    void (*dense_add_gradient)(const nn_layer *layer, const dense_job *job, float scale, float *target);
+    void (*dense_update)(const nn_layer *layer, const dense_job *job, const weight_update *update);
 
     /* These two take one group's part of the logits' columns. The first turns them into their gradient. */
     void (*loss_gradient)(float *logits, size_t classes, const nn_sample *samples, size_t n, float scale);

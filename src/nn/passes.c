@@ -59,17 +59,17 @@ static void loss_backward(const nn_workspace *work, float *logits, const nn_samp
                                          smaller(lanes, n - first), 1 / (float)batch_size);
 }
 
-void dense_backward(nn_workspace *work, size_t index, size_t n, float scale, float *target)
+void dense_backward(nn_workspace *work, size_t index, size_t n, const weight_update *update)
 {
     const nn_layer *layer = &work->network.layers[index];
     const dense_job job = dense_job_of(work, index, n);
-    /* First, because the target may be the weights that this reads. */
+    /* First, because the update may change the weights that this reads. */
     if (index > 0) {
         work->kernels->dense_input_gradient(layer, &job, index > work->network.n_convolutions);
         work->kernels->transpose(work->buffers[index].rows, row_pitch(layer->inputs), job.input, CHUNK,
                                  layer->inputs, n);
     }
-    work->kernels->dense_add_gradient(layer, &job, scale, target);
+    work->kernels->dense_update(layer, &job, update);
 }
 
 static void conv_backward(nn_workspace *work, size_t n)
@@ -87,35 +87,47 @@ static void conv_backward(nn_workspace *work, size_t n)
     }
 }
 
-static void adam_step(nn_workspace *work)
+static void advance_adam(nn_workspace *work)
 {
     work->mean_decay_power *= ADAM_MEAN_DECAY;
     work->square_decay_power *= ADAM_SQUARE_DECAY;
     work->adam.step_size = (float)(work->rate / (1 - work->mean_decay_power));
     work->adam.square_correction = (float)(1 / sqrt(1 - work->square_decay_power));
-    work->kernels->adam(work->weights, work->gradient, &work->adam, work->network.n_weights);
+}
+
+/* Adam steps the dense layers during a batch's last chunk, and SGD during its only one. */
+static weight_update update_for(nn_workspace *work, bool is_first, bool is_last)
+{
+    if (work->optimizer == NN_ADAM && is_last)
+        return (weight_update){ work->weights, .adam = &work->adam,
+                                .earlier = is_first ? NULL : work->gradient };
+    if (is_first && is_last)
+        return (weight_update){ work->weights, .scale = (float)-work->rate };
+    return (weight_update){ work->gradient, .scale = 1 };
 }
 
 /* The batch is the first n of the `n_known` samples. */
 static void step(nn_workspace *work, const nn_sample *batch, size_t n, size_t n_known)
 {
     const nn_network *network = &work->network;
-    /* With SGD on a single chunk, the dense layers' gradients go straight into their weights. */
-    const bool fused = work->optimizer == NN_SGD && n <= CHUNK;
+    const size_t feature_size = work->model.features > 0 ? sizeof *batch->features : sizeof *batch->pixels;
+    if (work->optimizer == NN_ADAM)
+        advance_adam(work);
     for (size_t done = 0; done < n; done += CHUNK) {
         const size_t count = smaller(CHUNK, n - done), end = done + count;
-        work->upcoming = (upcoming_samples){ batch + end, smaller(count, n_known - end), work->model.features > 0 ? sizeof(float) : 1 };
+        const weight_update update = update_for(work, done == 0, end == n);
+        work->upcoming = (upcoming_samples){ batch + end, smaller(count, n_known - end), feature_size };
         loss_backward(work, forward(work, batch + done, count), batch + done, count, n);
         for (size_t i = network->n_layers; i-- > network->n_convolutions;)
-            dense_backward(work, i, count, fused ? (float)-work->rate : 1, fused ? work->weights : work->gradient);
+            dense_backward(work, i, count, &update);
         if (network->n_convolutions > 0)
             conv_backward(work, count);
     }
     if (work->optimizer == NN_ADAM)
-        adam_step(work);
+        work->kernels->adam(work->weights, work->gradient, &work->adam, network->n_conv_weights);
     else
         work->kernels->sgd(work->weights, work->gradient, (float)work->rate,
-                           fused ? network->n_conv_weights : network->n_weights);
+                           n <= CHUNK ? network->n_conv_weights : network->n_weights);
 }
 
 void nn_step(nn_workspace *work, const nn_sample *batch, size_t n)

@@ -43,4 +43,4 @@ conv_job conv_job_of(nn_workspace *work, size_t layer, size_t first, size_t n);
 dense_job dense_job_of(nn_workspace *work, size_t layer, size_t n);
 
 /* Both gradients of one dense layer, for a chunk of `n`. */
-void dense_backward(nn_workspace *work, size_t index, size_t n, float scale, float *target);
+void dense_backward(nn_workspace *work, size_t index, size_t n, const weight_update *update);

@@ -28,7 +28,8 @@ INLINE void exp_of_negatives(vec *x, size_t n)
     unrolled_for (size_t i = 0; i < n; i++) {
         const int_vec vanishes = x[i] < -44.F;
         const vec kept = zero_where(vanishes, x[i]);
-        const vec shifted = multiply_add(kept, splat((float)M_LOG2E), splat(rounder)), exponent = shifted - rounder;
+        const vec shifted = multiply_add(kept, splat((float)M_LOG2E), splat(rounder)),
+                  exponent = shifted - rounder;
         rest[i] = multiply_add(exponent, splat(-ln2_low), multiply_add(exponent, splat(-ln2_high), kept));
         power_of_two[i] = zero_where(vanishes, (vec)(((bits_vec)shifted + 127) << 23));
         x[i] = splat(taylor[0]);

@@ -28,7 +28,6 @@ INLINE void multiply_tile(const product *p, bool resumes, size_t row, size_t row
         unrolled_for (size_t v = 0; v < vectors; v++)
             sums[r][v] = resumes ? load(result + r * CHUNK + v * LANES) : splat(0);
     for (size_t k = 0; k < p->depth; k++, weights += p->depth_step, column += CHUNK) {
-        __builtin_prefetch(weights + rows * p->row_step + k % 4 * p->row_step);
         unrolled_for (size_t sum = 0; sum < rows * vectors; sum++) {
             /* The fewer of weights and vectors stay in registers while the others pass by. */
             const size_t r = rows > vectors ? sum / vectors : sum % rows;

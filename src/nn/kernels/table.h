@@ -17,7 +17,7 @@
         .name = isa_name, .lanes = LANES, .transpose = transpose, .copy_vectors = copy_vectors, \
         .gather_rows = gather_rows, .gather_features = gather_features, .gather_planes = gather_planes, \
         .conv_forward = conv_forward, .conv_backward = conv_backward, .dense_forward = dense_forward, \
-        .dense_input_gradient = dense_input_gradient, .dense_add_gradient = dense_add_gradient, \
+        .dense_input_gradient = dense_input_gradient, .dense_update = dense_update, \
         .loss_gradient = loss_gradient, .score = score, .sgd = sgd, .adam = adam, .unify_nans = unify_nans, \
         .accumulate = accumulate, .squared_distance = squared_distance, .scale_from = scale_from, \
         .add_gaussian = add_gaussian, .trimmed_mean = trimmed_mean, \
