@@ -155,7 +155,7 @@ static void time_vectors(void)
 int main(int argc, char **argv)
 {
     if (argc != 2 || !nn_use_isa(argv[1])) {
-        fputs("Give one of portable, avx2 and avx512 that this CPU has.\n", stderr);
+        fputs("Give one of portable, avx2, avx512 and neon that this CPU has.\n", stderr);
         return 2;
     }
     static uint8_t pixels[N_IMAGES][NN_PIXELS];

@@ -20,7 +20,7 @@ static gboolean choose_instruction_set(GError **error)
     g_autofree char *name = typed && *typed ? g_ascii_strdown(typed, -1) : NULL;
     return nn_use_isa(name) || FAIL(error, ERROR_INPUT,
                                     "INSTAR_ISA is '%s', which is unknown or beyond this CPU; choose "
-                                    "portable, avx2 or avx512, or unset it",
+                                    "portable, avx2, avx512 or neon, or unset it",
                                     typed);
 }
 

@@ -16,6 +16,9 @@ static const nn_kernels *find_kernels(const char *name)
         { &nn_kernels_avx512, __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("fma") },
         { &nn_kernels_avx2, __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") },
 #endif
+#ifdef __aarch64__
+        { &nn_kernels_neon, true },
+#endif
         { &nn_kernels_portable, true },
     };
     for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++)

@@ -107,6 +107,6 @@ typedef struct {
     int (*trimmed_mean)(float *out, const float *const *vectors, size_t count, size_t trim, size_t n);
 } nn_kernels;
 
-extern const nn_kernels nn_kernels_portable, nn_kernels_avx2, nn_kernels_avx512;
+extern const nn_kernels nn_kernels_portable, nn_kernels_avx2, nn_kernels_avx512, nn_kernels_neon;
 
 const nn_kernels *nn_kernels_in_use(void);

@@ -9,7 +9,7 @@ enum { NN_SIDE = 32, NN_PIXELS = NN_SIDE * NN_SIDE, NN_MAX_TENSORS = 10 };
 
 /* ---- Instruction sets ---- */
 
-/* Chooses "portable", "avx2" or "avx512"; NULL is the best that this CPU has, and the default.
+/* Chooses "portable", "avx2", "avx512" or "neon"; NULL is the best that this CPU has, and the default.
  * False when the name is unknown or the CPU lacks it. Call it before any thread starts. */
 bool nn_use_isa(const char *name);
 const char *nn_isa_name(void);

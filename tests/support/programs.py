@@ -11,6 +11,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASE, ASAN, TSAN = ROOT / "build", ROOT / "build-asan", ROOT / "build-tsan"
+if "INSTAR_TEST_BUILD" in os.environ:  # Set by scripts/arm.
+    RELEASE = ASAN = Path(os.environ["INSTAR_TEST_BUILD"])
 FUZZ = ROOT / "build-fuzz"
 SANITIZER_EXIT = 97
 

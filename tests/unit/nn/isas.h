@@ -21,7 +21,11 @@ static void run_on_isa(const void *data)
 
 static void add_test_on_each_isa(const char *name, void (*body)(void))
 {
+#ifdef __aarch64__
+    static const char *const isas[] = { "portable", "neon" };
+#else
     static const char *const isas[] = { "portable", "avx2", "avx512" };
+#endif
     static isa_test tests[64]; /* GLib frees no data of tests that it only lists. */
     static size_t n_tests;
     for (size_t i = 0; i < G_N_ELEMENTS(isas); i++) {
