@@ -19,7 +19,9 @@ cmake_path(NORMAL_PATH companion_folder)
 
 # Contraction would fuse multiplies and adds on some CPUs only, and so change the bits.
 add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -ffp-contract=off -fno-math-errno)
-add_compile_options(-fsigned-char) # As on x86, where the tests run; on Arm it is unsigned.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char) # As on x86, so that text is read alike.
+endif()
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=) # Assertions name files, but not the checkout.
 add_compile_definitions(_GNU_SOURCE INSTAR_VERSION="${PROJECT_VERSION}")
 # The program and libinstar share their objects. Nothing in those can be replaced, so calls may be inlined.

@@ -4,6 +4,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set_source_files_properties(src/nn/isa_avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mfma")
 endif()
 
+if(INSTAR_TESTS)
+  add_executable(print_bits tests/nn/print_bits.c)
+  target_link_libraries(print_bits PRIVATE instar_nn)
+endif()
+
 if(INSTAR_TESTS AND NOT INSTAR_SANITIZE)
   add_executable(time_kernels bench/time_kernels.c)
   target_link_libraries(time_kernels PRIVATE instar_nn)

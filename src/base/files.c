@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/system.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
@@ -74,7 +75,7 @@ char *files_stem(const char *path)
 
 char *files_find_companion(const char *name)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *self = g_file_read_link(SYSTEM_OWN_PROGRAM, NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     static const char *const places[] = { ".", "../libexec/instar" };
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {

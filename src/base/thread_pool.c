@@ -2,7 +2,8 @@
 
 #include <locale.h>
 #include <pthread.h>
-#include <sched.h>
+
+#include "base/system.h"
 
 typedef struct loop {
     pool_task task;
@@ -149,7 +150,7 @@ gboolean thread_pool_in_task(void)
 
 unsigned thread_pool_allowed_cpus(void)
 {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed)
-                                                               : g_get_num_processors();
+    int allowed[SYSTEM_MAX_CPUS];
+    const unsigned count = system_allowed_cpus(allowed);
+    return count > 0 ? count : g_get_num_processors();
 }

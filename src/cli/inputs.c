@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/scratch.h"
+#include "base/system.h"
 #include "federated/subjects/framework.h"
 #include "tabular/subjects/learner.h"
 
@@ -186,7 +187,7 @@ static gboolean add_code_folder(const survey *found, const char *name)
 gboolean inputs_add(fingerprint *parts, const config *file, const char *output_folder)
 {
     fingerprint_add_text(parts, "Instar's version", INSTAR_VERSION);
-    fingerprint_add_file(parts, "Instar's build", "/proc/self/exe");
+    fingerprint_add_file(parts, "Instar's build", SYSTEM_OWN_PROGRAM);
     fingerprint_add_text(parts, "the config", file->sha256.hex);
 
     g_autoptr(GPtrArray) code_folders = g_ptr_array_new_with_free_func(g_free);

@@ -20,6 +20,8 @@ import pytest
 from support.programs import RELEASE, need_peer
 
 MODELS = ["LeNet", "MLP", "ConvNet", "Linear"]
+ROW_MODELS = ["MLP", "Linear"]
+NUMERIC = 0
 OPTIMIZERS = ["SGD", "Adam"]
 
 
@@ -46,7 +48,7 @@ class Patch(Structure):
 
 
 class Sample(Structure):
-    _fields_ = [("pixels", c_void_p), ("patch", POINTER(Patch)), ("label", c_uint)]
+    _fields_ = [("pixels", c_void_p), ("patch", POINTER(Patch)), ("label", c_uint), ("target", c_float)]
 
 
 def address(array):
@@ -68,18 +70,42 @@ class Batch:
             if i % 3 == 0:
                 sample.patch = ctypes.pointer(self.patch)
 
-    def images(self):
+    def inputs(self):
         images = (self.pixels / 255 - 0.5) / 0.5
         images[::3, :, -self.patch.size :, -self.patch.size :] = self.patch.value
         return images
 
 
+class Rows:
+    """Random rows, with classes or a numeric target."""
+
+    def __init__(self, model, n, seed, patch_value=0.75):
+        random = np.random.default_rng(seed)
+        self.n = n
+        self.rows = random.standard_normal((n, model.features), np.float32)
+        targets = random.standard_normal(n, np.float32)
+        self.labels = random.integers(0, model.classes, n) if model.classes else targets.astype(float)
+        self.patch = Patch(5, patch_value)
+        self.samples = (Sample * n)()
+        for i, sample in enumerate(self.samples):
+            sample.pixels = address(self.rows[i])
+            setattr(sample, "label" if model.classes else "target", self.labels[i])
+            if i % 3 == 0:
+                sample.patch = ctypes.pointer(self.patch)
+
+    def inputs(self):
+        rows = self.rows.astype(float)
+        rows[::3, -self.patch.size :] = self.patch.value
+        return rows
+
+
 class Ours:
-    def __init__(self, name, channels, classes):
+    def __init__(self, name, size, classes, on_rows):
         self.library = ctypes.CDLL(str(RELEASE / "libnn_for_tests.so"))
-        self.library.nn_model_describe.restype = Model
+        describe = self.library.nn_model_describe_rows if on_rows else self.library.nn_model_describe
+        describe.restype = Model
         self.library.nn_workspace_new.restype = c_void_p
-        self.model = self.library.nn_model_describe(c_size_t(MODELS.index(name)), channels, classes)
+        self.model = describe(c_size_t(MODELS.index(name)), size, classes)
         self.work = c_void_p(self.library.nn_workspace_new(byref(self.model)))
         self.tensors = self.model.tensors[: self.model.n_tensors]
 
@@ -102,7 +128,7 @@ class Ours:
         return weights
 
     def evaluate(self, batch):
-        logits = np.empty((batch.n, self.model.classes), np.float32)
+        logits = np.empty((batch.n, self.model.outputs), np.float32)
         predictions, losses = np.empty(batch.n, np.uint32), np.empty(batch.n, np.float32)
         inputs = self.work, batch.samples, c_size_t(batch.n)
         self.library.nn_logits(*inputs, address(logits))
@@ -113,14 +139,19 @@ class Ours:
 class PyTorch:
     """In double, so that any difference is our error."""
 
-    def __init__(self, name, channels, classes):
+    def __init__(self, name, size, classes, on_rows):
         need_peer(importlib.util.find_spec("torch"), "PyTorch")
         self.torch = importlib.import_module("torch")
         self.torch.set_num_threads(1)
-        self.network = (
-            importlib.import_module("instar.adapters.pytorch.models").build(name, channels, classes).double()
-        )
-        self.loss = self.torch.nn.CrossEntropyLoss(reduction="none")
+        nn, outputs = self.torch.nn, classes or 1
+        if not on_rows:
+            network = importlib.import_module("instar.adapters.pytorch.models").build(name, size, classes)
+        elif name == "MLP":
+            network = nn.Sequential(nn.Linear(size, 128), nn.ReLU(), nn.Linear(128, outputs))
+        else:
+            network = nn.Linear(size, outputs)
+        self.network = network.double()
+        self.loss = nn.CrossEntropyLoss(reduction="none") if classes else lambda z, y: (z[:, 0] - y) ** 2
 
     def load(self, weights, optimizer, rate):
         vector = self.torch.tensor(weights.astype(float))
@@ -128,7 +159,7 @@ class PyTorch:
         self.optimizer = getattr(self.torch.optim, optimizer)(self.network.parameters(), lr=rate)
 
     def forward(self, batch):
-        logits = self.network(self.torch.tensor(batch.images()))
+        logits = self.network(self.torch.tensor(batch.inputs()))
         return logits, self.loss(logits, self.torch.tensor(batch.labels))
 
     def step(self, batch):
@@ -142,8 +173,11 @@ class PyTorch:
         return logits.numpy(), logits.argmax(1).numpy(), losses.numpy()
 
 
-def load_both(name, channels, classes, optimizer="SGD", rate=0.1, edit=lambda weights, tensors: None):
-    ours, theirs = Ours(name, channels, classes), PyTorch(name, channels, classes)
+def load_both(
+    name, size, classes, optimizer="SGD", rate=0.1, edit=lambda weights, tensors: None, on_rows=False
+):
+    """`size` counts an image's channels or a row's features."""
+    ours, theirs = Ours(name, size, classes, on_rows), PyTorch(name, size, classes, on_rows)
     weights = ours.initial_weights()
     edit(weights, ours.tensors)
     ours.load(weights, optimizer, rate)
@@ -163,8 +197,21 @@ def assert_changes_agree(tensors, start, ours, theirs, tolerance):
 def test_outputs_and_gradients(name, channels, classes, n):
     # The rate is so large that a step's change is the gradient, with nothing lost to the weights' rounding.
     ours, theirs, start = load_both(name, channels, classes, rate=2.0**20)
+    assert_first_pass_agrees(ours, theirs, start, Batch(ours.model, n, seed=1))
+
+
+@pytest.mark.parametrize("name", ROW_MODELS)
+@pytest.mark.parametrize("classes", [NUMERIC, 2, 13])
+@pytest.mark.parametrize(
+    ("features", "n"), [(1, 32), (7, 1), (16, 45), (50, 32), (95, 9), (96, 20), (3000, 70)]
+)
+def test_outputs_and_gradients_on_rows(name, features, classes, n):
+    ours, theirs, start = load_both(name, features, classes, rate=2.0**20, on_rows=True)
+    assert_first_pass_agrees(ours, theirs, start, Rows(ours.model, n, seed=1))
+
+
+def assert_first_pass_agrees(ours, theirs, start, batch):
     assert [tensor.size for tensor in ours.tensors] == [p.numel() for p in theirs.network.parameters()]
-    batch = Batch(ours.model, n, seed=1)
     for actual, expected in zip(ours.evaluate(batch), theirs.evaluate(batch)):
         np.testing.assert_allclose(actual, expected, rtol=2e-6, atol=1e-5)
     assert_changes_agree(ours.tensors, start, ours.step(batch), theirs.step(batch), 1e-5)
@@ -192,4 +239,25 @@ def test_non_finite_values_spread_alike(name, value, place, optimizer):
     batch = Batch(ours.model, 5, seed=2, patch_value=value if place == "patch" else 1)
     for actual, expected in zip(ours.evaluate(batch), theirs.evaluate(batch)):
         np.testing.assert_allclose(actual, expected, atol=1e-4, equal_nan=True)
+    np.testing.assert_array_equal(np.isfinite(ours.step(batch)), np.isfinite(theirs.step(batch)))
+
+
+@pytest.mark.parametrize("name", ROW_MODELS)
+@pytest.mark.parametrize("classes", [NUMERIC, 3])
+@pytest.mark.parametrize(("optimizer", "rate"), [("SGD", 0.005), ("Adam", 0.001)])
+def test_first_steps_on_rows(name, classes, optimizer, rate):
+    ours, theirs, start = load_both(name, 130, classes, optimizer, rate, on_rows=True)
+    for seed, n in enumerate([32, 7, 33, 1, 70, 3, 64, 31]):
+        batch = Rows(ours.model, n, seed)
+        assert_changes_agree(ours.tensors, start, ours.step(batch), theirs.step(batch), 1e-3)
+
+
+@pytest.mark.parametrize("name", ROW_MODELS)
+@pytest.mark.parametrize("classes", [NUMERIC, 3])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_a_non_finite_feature_spreads_alike(name, classes, value):
+    """Also into the weights of a unit that ReLU shut, where the kernels leave finite rows out."""
+    ours, theirs, _ = load_both(name, 20, classes, on_rows=True)
+    batch = Rows(ours.model, 5, seed=2)
+    batch.rows[1, 3] = value
     np.testing.assert_array_equal(np.isfinite(ours.step(batch)), np.isfinite(theirs.step(batch)))

@@ -5,7 +5,7 @@ if(NOT MPI_C_FOUND)
   return()
 endif()
 
-add_library(instar-mpi MODULE transport.c)
+add_library(instar-mpi MODULE transport.c ${PROJECT_SOURCE_DIR}/src/base/system.c)
 set_target_properties(instar-mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                             INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(instar-mpi PRIVATE PkgConfig::CORE MPI::MPI_C)

@@ -3,25 +3,22 @@
 #include "exec/mpi/transport.h"
 
 #include <mpi.h>
-#include <sched.h>
+
+#include "base/system.h"
 
 static MPI_Request sending = MPI_REQUEST_NULL;
 
 /* Each CPU is divided among the ranks of this host that may run on it. */
 static unsigned fair_share(void)
 {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        CPU_ZERO(&allowed);
-    int mine[CPU_SETSIZE], n_users[CPU_SETSIZE];
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        mine[cpu] = CPU_ISSET(cpu, &allowed) != 0;
+    int mine[SYSTEM_MAX_CPUS], n_users[SYSTEM_MAX_CPUS];
+    system_allowed_cpus(mine);
     MPI_Comm host;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-    MPI_Allreduce(mine, n_users, CPU_SETSIZE, MPI_INT, MPI_SUM, host);
+    MPI_Allreduce(mine, n_users, SYSTEM_MAX_CPUS, MPI_INT, MPI_SUM, host);
     MPI_Comm_free(&host);
     double share = 1e-9; /* So that three thirds make one. */
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+    for (int cpu = 0; cpu < SYSTEM_MAX_CPUS; cpu++)
         share += mine[cpu] ? 1.0 / n_users[cpu] : 0;
     return MAX(1, (unsigned)share);
 }

@@ -3,8 +3,9 @@
 
 #include "base/rng.h"
 #include "isas.h"
+#include "nn/vector.h"
 
-enum { LENET, MLP, CONVNET, N_MODELS, N_SAMPLES = 37 };
+enum { LENET, MLP, CONVNET, N_MODELS, LINEAR = N_MODELS, N_SAMPLES = 37 };
 
 typedef struct {
     nn_model model;
@@ -113,6 +114,41 @@ static void test_a_score_does_not_depend_on_the_other_samples(void)
     }
 }
 
+static void test_training_on_rows_reaches_the_pinned_bits(void)
+{
+    enum { FEATURES = 103, BATCH = 33 };
+    g_autofree float *rows = g_new0(float, N_SAMPLES *FEATURES);
+    vector_add_gaussian(rows, 1, 1, N_SAMPLES * FEATURES);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (unsigned kind = 0; kind < 4; kind++) {
+        g_auto(fixture) f = { .model = nn_model_describe_rows(kind / 2 ? LINEAR : MLP, FEATURES,
+                                                              kind % 2 ? 3 : NN_NUMERIC) };
+        f.work = nn_workspace_new(&f.model);
+        f.weights = g_new(float, f.model.n_weights);
+        nn_model_initialize(&f.model, f.weights, 1);
+        for (size_t s = 0; s < N_SAMPLES; s++)
+            f.samples[s] = (nn_sample){ .features = rows + s * FEATURES, .label = s % 3, .target = rows[s] };
+        train_and_hash(&f, NN_SGD, 0.01, (const size_t[]){ 19, BATCH, 1, 0 }, checksum);
+        train_and_hash(&f, NN_ADAM, 0.001, (const size_t[]){ BATCH, 2, 0 }, checksum);
+    }
+    assert_sha256(checksum, "PIN");
+}
+
+static void test_an_epoch_is_its_steps(void)
+{
+    enum { BATCH = 16 };
+    g_auto(fixture) whole = fixture_new(LINEAR, 1, 10), stepped = fixture_new(LINEAR, 1, 10);
+    nn_load(whole.work, whole.weights, NN_ADAM, 0.01);
+    nn_train(whole.work, whole.samples, N_SAMPLES, BATCH);
+    nn_store(whole.work, whole.weights);
+    nn_load(stepped.work, stepped.weights, NN_ADAM, 0.01);
+    for (size_t done = 0; done < N_SAMPLES; done += BATCH)
+        nn_step(stepped.work, stepped.samples + done, MIN(BATCH, N_SAMPLES - done));
+    nn_store(stepped.work, stepped.weights);
+    const size_t size = whole.model.n_weights * sizeof(float);
+    g_assert_cmpmem(whole.weights, size, stepped.weights, size);
+}
+
 static void test_initial_weights_fill_their_bounds(void)
 {
     const size_t sizes[N_MODELS] = { 61706, 132490, 18838 };
@@ -145,8 +181,10 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     add_test_on_each_isa("pinned-training", test_training_reaches_the_pinned_bits);
+    add_test_on_each_isa("pinned-rows", test_training_on_rows_reaches_the_pinned_bits);
     add_test_on_each_isa("divergence", test_divergence_shows_and_leaves_no_trace_in_the_workspace);
     add_test_on_each_isa("independent-scores", test_a_score_does_not_depend_on_the_other_samples);
+    g_test_add_func("/nn/epoch", test_an_epoch_is_its_steps);
     g_test_add_func("/nn/initial-weights", test_initial_weights_fill_their_bounds);
     g_test_add_func("/nn/unknown-isa", test_an_unknown_isa_is_refused);
     return g_test_run();
