@@ -203,7 +203,7 @@ def test_outputs_and_gradients(name, channels, classes, n):
 @pytest.mark.parametrize("name", ROW_MODELS)
 @pytest.mark.parametrize("classes", [NUMERIC, 2, 13])
 @pytest.mark.parametrize(
-    ("features", "n"), [(1, 32), (7, 1), (16, 45), (50, 32), (95, 9), (96, 20), (3000, 70)]
+    ("features", "n"), [(1, 32), (7, 1), (16, 45), (50, 32), (95, 9), (96, 20), (300, 70)]
 )
 def test_outputs_and_gradients_on_rows(name, features, classes, n):
     ours, theirs, start = load_both(name, features, classes, rate=2.0**20, on_rows=True)

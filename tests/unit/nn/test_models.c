@@ -131,7 +131,7 @@ static void test_training_on_rows_reaches_the_pinned_bits(void)
         train_and_hash(&f, NN_SGD, 0.01, (const size_t[]){ 19, BATCH, 1, 0 }, checksum);
         train_and_hash(&f, NN_ADAM, 0.001, (const size_t[]){ BATCH, 2, 0 }, checksum);
     }
-    assert_sha256(checksum, "PIN");
+    assert_sha256(checksum, "6ba27adfcdf51221ae1d52bccb1dc71a077f975e42f4134957d26217660339b5");
 }
 
 static void test_an_epoch_is_its_steps(void)
