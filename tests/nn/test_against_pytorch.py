@@ -143,15 +143,10 @@ class PyTorch:
         need_peer(importlib.util.find_spec("torch"), "PyTorch")
         self.torch = importlib.import_module("torch")
         self.torch.set_num_threads(1)
-        nn, outputs = self.torch.nn, classes or 1
-        if not on_rows:
-            network = importlib.import_module("instar.adapters.pytorch.models").build(name, size, classes)
-        elif name == "MLP":
-            network = nn.Sequential(nn.Linear(size, 128), nn.ReLU(), nn.Linear(128, outputs))
-        else:
-            network = nn.Linear(size, outputs)
-        self.network = network.double()
-        self.loss = nn.CrossEntropyLoss(reduction="none") if classes else lambda z, y: (z[:, 0] - y) ** 2
+        build = importlib.import_module("instar.adapters.pytorch.models").build
+        self.network = build(name, (size,) if on_rows else (size, 32, 32), classes or 1).double()
+        cross_entropy = self.torch.nn.CrossEntropyLoss(reduction="none")
+        self.loss = cross_entropy if classes else lambda outputs, targets: (outputs[:, 0] - targets) ** 2
 
     def load(self, weights, optimizer, rate):
         vector = self.torch.tensor(weights.astype(float))

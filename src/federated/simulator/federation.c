@@ -18,14 +18,31 @@ static void order_steps(federation *run)
         }
 }
 
+void federation_set_model(federation *run, json_t *tensors, float *weights, size_t n_weights)
+{
+    run->tensors = tensors;
+    run->n_weights = n_weights;
+    run->global = weights;
+    run->initial = g_memdup2(weights, n_weights * sizeof *weights);
+}
+
+static void start_built_in_model(federation *run)
+{
+    const nn_model *model = &run->spec->model;
+    json_t *tensors = json_array();
+    for (const nn_tensor *each = model->tensors; each != model->tensors + model->n_tensors; each++)
+        json_array_append_new(tensors, json_pack("[sI]", each->name, (json_int_t)each->size));
+    float *weights = g_new(float, model->n_weights);
+    nn_model_initialize(model, weights, run->spec->keys[KEY_SEED].integer);
+    federation_set_model(run, tensors, weights, model->n_weights);
+}
+
 federation *federation_new(const run_request *request, thread_pool *pool)
 {
     const run_spec *spec = request->spec;
     federation *run = g_new(federation, 1);
     *run = (federation){ .spec = spec,
-                         .n_weights = spec->model.n_weights,
                          .round = 1,
-                         .global = g_new(float, spec->model.n_weights),
                          .pool = pool,
                          .request = request,
                          .workspaces = g_new0(nn_workspace *, thread_pool_size(pool)),
@@ -33,9 +50,10 @@ federation *federation_new(const run_request *request, thread_pool *pool)
                          .round_metrics = json_object(),
                          .latest_metrics = json_object(),
                          .result = result_writer_new(request->with_weights) };
-    nn_model_initialize(&spec->model, run->global, spec->keys[KEY_SEED].integer);
-    run->initial = g_memdup2(run->global, run->n_weights * sizeof(float));
+    if (spec->model_source == MODEL_BUILT_IN)
+        start_built_in_model(run);
     order_steps(run);
+    federation_draw_cohort(run);
     return run;
 }
 
@@ -50,14 +68,32 @@ void federation_free(federation *run)
         g_free(run->notebooks[i]);
     g_free(run->workspaces);
     g_free(run->notebooks);
+    g_free(run->cohort);
     g_free(run->steps);
     g_free(run->global);
     g_free(run->initial);
     g_free(run->masking_flaw);
+    json_decref(run->tensors);
     json_decref(run->round_metrics);
     json_decref(run->latest_metrics);
     result_writer_free(run->result);
     g_free(run);
+}
+
+/* By id, so that the clients' order does not change who is drawn. */
+void federation_draw_cohort(federation *run)
+{
+    const run_spec *spec = run->spec;
+    if (!run->cohort)
+        run->cohort = g_memdup2(spec->clients, spec->n_clients * sizeof *spec->clients);
+    if (spec->n_per_round == spec->n_clients)
+        return;
+    g_autofree uint32_t *turns = g_new(uint32_t, spec->n_clients);
+    rng stream = rng_stream(spec->keys[KEY_SEED].integer, "cohort", run->round, 0);
+    rng_permutation(&stream, turns, spec->n_clients);
+    for (size_t k = 0, count = 0; k < spec->n_clients; k++)
+        if (turns[spec->clients[k].id] < spec->n_per_round)
+            run->cohort[count++] = spec->clients[k];
 }
 
 nn_workspace *federation_workspace(const federation *run, unsigned thread)
@@ -69,14 +105,16 @@ nn_workspace *federation_workspace(const federation *run, unsigned thread)
 
 double federation_round_cost(const run_spec *spec)
 {
-    const double per_row = run_spec_can(spec, SUBJECT_OWNS_MODEL) ? 1e6 : 3 * spec->model.multiply_adds;
+    const double per_row = spec->model.architecture ? 3 * spec->model.multiply_adds : 1e6;
     return per_row * (double)spec->n_training_rows * spec->keys[KEY_EPOCHS].real;
 }
 
-nn_sample federation_sample(const federation *run, const image_set *set, size_t row)
+nn_sample federation_sample(const federation *run, const row_set *set, size_t row)
 {
-    return (nn_sample){ .pixels = set->pixels + row * run->spec->data->channels * NN_PIXELS,
-                        .label = set->labels[row] };
+    const labelled_data *data = run->spec->data;
+    return (nn_sample){ .pixels = set->x + row * data_x_size(data),
+                        .label = set->labels[row],
+                        .target = data->target == TARGET_NUMBER ? data_scaled_target(data, set, row) : 0 };
 }
 
 void federation_epoch(const federation *run, const client *holder, unsigned epoch, nn_sample *out)
