@@ -1,7 +1,4 @@
 /* `instar run`: every run of the grid, with its history. */
-#include <string.h>
-
-#include "base/hash.h"
 #include "federated/run_table.h"
 #include "federated/scenario_suite.h"
 
@@ -22,23 +19,22 @@ static json_t *report_params(const run_spec *spec)
         json_object_set_new(params, "classes_per_partition", json_null());
     for (size_t i = spec->n_plugins; i-- > 0;)
         if (spec->plugins[i].kind == PLUGIN_DEFENSE && spec->plugins[i].def &&
-            spec->plugins[i].def->on_server)
+            spec->plugins[i].def->on_server && !spec->plugins[i].def->only_drops)
             aggregation = spec->plugins[i].name;
-    json_object_set_new(params, "aggregation", json_string(aggregation));
+    json_object_set_new(params, "aggregation", json_from_text(aggregation));
     return params;
 }
 
 static json_t *report_run(const char *name, const subject_run *run, const training *ran)
 {
-    g_autofree char *identity = run_spec_identity(ran->spec, TRUE);
     return json_pack(
-        "{ss#,so,ss,ss,so,sf,so,so,so,s{},s{sb}}", "run_id", hash_sha256(identity, strlen(identity)).hex, 10,
-        "run_name", json_from_text(name), "framework", ran->spec->framework->base.name, "status",
+        "{ss,so,ss,ss,so,sf,so,so,so,s{},s{sb,sO*}}", "run_id", run_spec_id(ran->spec).text, "run_name",
+        json_from_text(name), "framework", ran->spec->framework->base.name, "status",
         run->error ? "failed" : "success", "error", json_from_text(run->error ? run->error->message : NULL),
         "duration_seconds", run->output ? round(result_seconds(run->output) * 1000) / 1000 : 0, "params",
         report_params(ran->spec), "final", run->error ? json_object() : json_incref(ran->model.metrics),
         "history", run->output ? result_history(run->output) : json_object(), "per_client", "extras",
-        "diverged", ran->model.diverged);
+        "diverged", ran->model.diverged, "reconstructions", ran->model.reconstructions);
 }
 
 /* FALSE if the run shows a mistake in the config. */
@@ -50,6 +46,15 @@ static gboolean add_run(findings *found, const grid_run *cell, subject_run *run,
         findings_note(found, "Run %zu failed: %s", json_array_size(found->runs), run->error->message);
     else if (ran.model.diverged)
         findings_note(found, "Run %zu diverged: its weights are not finite.", json_array_size(found->runs));
+    for (const plugin *each = ran.spec->plugins; each != ran.spec->plugins + ran.spec->n_plugins; each++) {
+        const char *reason = plugin_why_idle(each, ran.spec);
+        if (reason)
+            findings_note(found, "In run %zu, %s %s.", json_array_size(found->runs), each->name, reason);
+    }
+    for (size_t i = 0; i < json_array_size(ran.model.reconstructions); i++)
+        findings_note(
+            found, "Run %zu: %s", json_array_size(found->runs),
+            json_string_value(json_object_get(json_array_get(ran.model.reconstructions, i), "caption")));
     return !g_error_matches(run->error, INSTAR_ERROR, ERROR_INPUT) ||
            FAIL(error, ERROR_INPUT, "%s", run->error->message);
 }
@@ -82,6 +87,7 @@ static void write_overview(findings *found, const char *metric)
         json_object_update(row, json_object_get(run, "params"));
         json_object_del(shown, "gm_weight_sum");
         json_object_del(shown, "model_sha256");
+        json_object_del(shown, "fldetector_scores");
         json_object_set(shown, "seconds", json_object_get(run, "duration_seconds"));
         json_array_append_new(settings, row);
         json_array_append_new(metrics, shown);

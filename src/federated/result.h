@@ -18,6 +18,7 @@ typedef struct {
     double moved;             /* The largest change of a weight since the start; G_MAXDOUBLE if unknown. */
     const char *masking_flaw; /* What a masking defense saw go wrong, or NULL. */
     gboolean masking_spoilt;  /* That flaw made the aggregate wrong, beyond rounding. */
+    json_t *reconstructions;  /* [{caption, png}, ...] of attacks, or NULL. A PNG is in base64, or null. */
     json_t *storage;          /* Of a snapshot that was read. */
 } snapshot;
 

@@ -158,7 +158,7 @@ static pieces pieces_of(const nn_workspace *work, size_t tensor)
                      row_pitch(layer->inputs) };
 }
 
-void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate)
+void nn_replace(nn_workspace *work, const float *weights)
 {
     for (size_t t = 0; t < work->model.n_tensors; t++) {
         const pieces kept = pieces_of(work, t);
@@ -166,6 +166,11 @@ void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, d
         for (size_t i = 0; i < kept.count; i++, weights += size)
             memcpy(kept.start + i * kept.pitch, weights, size * sizeof *weights);
     }
+}
+
+void nn_load(nn_workspace *work, const float *weights, nn_optimizer optimizer, double rate)
+{
+    nn_replace(work, weights);
     work->optimizer = optimizer;
     work->rate = rate;
     if (optimizer == NN_ADAM) {

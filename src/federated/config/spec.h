@@ -108,8 +108,8 @@ typedef struct {
     size_t n_clients, n_per_round;
     unsigned n_rounds;
     size_t n_plugins;
-    plugin *plugins;     /* The attacks and then the defenses, each in the config's order. */
-    gboolean per_client; /* The metric of that name is asked for. */
+    plugin *plugins;                /* The attacks and then the defenses, each in the config's order. */
+    gboolean per_client, detection; /* The metrics of that name are asked for. */
 
     /* The rest is set by data_store_bind. */
     const labelled_data *data;
@@ -132,6 +132,9 @@ gboolean run_spec_can(const run_spec *spec, unsigned capabilities);
 /* Where the key was written, or else the settings as a whole: the place for a message about it. */
 const config_node *run_spec_where(const run_spec *spec, run_key key);
 
+/* NULL if no client has the id. */
+const client *run_spec_find_client(const run_spec *spec, gint64 id);
+
 /* Every resolved key that bears on the run. */
 json_t *run_spec_to_json(const run_spec *spec);
 
@@ -141,6 +144,12 @@ char *run_spec_identity(const run_spec *spec, gboolean with_rounds);
 
 /* "accuracy", or "r2" for a numeric target. The spec must have its data. */
 const char *run_spec_main_metric(const run_spec *spec);
+
+/* A report's run_id. */
+typedef struct {
+    char text[11];
+} run_id;
+run_id run_spec_id(const run_spec *spec);
 
 /* Refuses a metric that such a run does not record, and puts *name into our spelling. A command's metrics are
  * its own. `where` is for the message. */

@@ -31,9 +31,10 @@ struct federation {
     float *global;  /* The model at its start or, for `observe`, at its end. */
     client *cohort; /* The spec->n_per_round clients that train in it, in the spec's order. */
     thread_pool *pool;
-    gboolean scores_late;  /* Set by a framework that starts every round with federation_for. */
-    json_t *tensors;       /* [[name, size], ...], in the order of the weights. */
-    outside_scorer scorer; /* Set by a framework whose model is not built in. */
+    gboolean scores_late;    /* Set by a framework that starts every round with federation_for. */
+    json_t *tensors;         /* [[name, size], ...], in the order of the weights. */
+    json_t *reconstructions; /* As a snapshot has them; for attacks to add to. */
+    outside_scorer scorer;   /* Set by a framework whose model is not built in. */
 
     /* The rest is for federation*.c. */
     const run_request *request;
@@ -47,9 +48,12 @@ struct federation {
     char *masking_flaw;
     gboolean masking_spoilt;
     result_writer *result;
+    const test_subject *subject;
+    worker *plugin_worker; /* Held from the first call of a plugin in Python to the end of the run. */
 };
 
-federation *federation_new(const run_request *request, thread_pool *pool);
+/* `subject` is a started_framework. */
+federation *federation_new(const test_subject *subject, const run_request *request, thread_pool *pool);
 void federation_free(federation *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(federation, federation_free)
 
@@ -109,9 +113,10 @@ double federation_round_cost(const run_spec *spec);
 /* The stream for one client in this round. It follows the plugin's own seed and the run's. */
 rng federation_stream(const federation *run, const plugin *user, uint64_t plugin_seed, unsigned client_id);
 
-/* The next four are for edit_all and observe. */
+/* The next five are for edit_all and observe. */
 
 void federation_record(federation *run, const char *metric, double value);
+void federation_record_json(federation *run, const char *metric, json_t *value); /* Takes the value. */
 
 /* Zeroed memory that the plugin keeps for the run; always ask for the same size. */
 void *federation_notebook(federation *run, const plugin *user, size_t size);

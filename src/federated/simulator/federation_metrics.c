@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "federated/simulator/detection.h"
+
 enum { ROWS_PER_TASK = 128 };
 
 /* Tasks that start before an evaluation's own, in the same loop. */
@@ -79,6 +81,11 @@ static double target_variance(const nn_sample *samples, size_t n)
     return squares / (double)n;
 }
 
+void federation_record_json(federation *run, const char *metric, json_t *value)
+{
+    json_object_set_new(run->round_metrics, metric, value);
+}
+
 static void score_after(other_work first, const federation *run, json_t *metrics)
 {
     const size_t n = run->spec->n_test_rows;
@@ -145,6 +152,7 @@ static void take_snapshot(federation *run)
     snapshot model = { .metrics = run->latest_metrics,
                        .weights = { run->global, run->n_weights, ITEMS_FLOAT32 },
                        .tensors = run->tensors,
+                       .reconstructions = run->reconstructions,
                        .masking_flaw = run->masking_flaw,
                        .masking_spoilt = run->masking_spoilt };
     for (size_t i = 0; i < run->n_weights; i++)
@@ -170,6 +178,8 @@ void federation_end_round(federation *run)
     }
     if (read && spec->per_client)
         record_per_client(run);
+    if (read && spec->detection)
+        detection_record(run);
     /* A metric that an earlier round recorded keeps its value. */
     json_object_update(run->latest_metrics, run->round_metrics);
     json_object_clear(run->round_metrics);

@@ -39,6 +39,7 @@ static GString *train_request(const federation *run, unsigned n_threads)
                                            "client_batch_size", (json_int_t)spec->batch_size, "needs_all",
                                            federation_needs_all(run), "tests_chance",
                                            run->request->tests_chance, "jobs", n_threads));
+    json_object_set_new(keys, "is_built_in", json_boolean(spec->model_source == MODEL_BUILT_IN));
     json_object_set_new(keys, "rows", row_block_describe(spec->data));
     g_autofree char *text = json_to_text(keys);
     GString *request = protocol_message_new("train", NULL);
@@ -70,7 +71,7 @@ output_writer *framework_adapter_run(test_subject *self, const test_input *input
 {
     GError *failure = NULL;
     g_autoptr(worker) trainer = worker_pool_take(self->state, &failure);
-    g_autoptr(federation) run = federation_new((const run_request *)input, context->executor->pool);
+    g_autoptr(federation) run = federation_new(self, (const run_request *)input, context->executor->pool);
     g_autoptr(GTimer) clock = g_timer_new();
     g_auto(adapter_calls) calls = { .run = run,
                                     .context = context,
