@@ -10,6 +10,7 @@ import os
 import resource
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -51,14 +52,16 @@ def run_instar(config: dict[str, Any], folder: Path) -> tuple[float, float]:
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     command = [str(BENCH.parent / "build/instar"), "run", "-j1", "config.yaml"]
-    subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"instar ended with {done.returncode}:\n{done.stderr}")
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     run = json.loads(next(folder.glob("reports/*_run.json")).read_text())["runs"][0]
     return seconds, run["final"]["accuracy"]
 
 
-def compare(name: str, train: Rows, test: Rows, folder: Path, repeats: int) -> None:
-    config = yaml.safe_load((BENCH / f"{name}.yaml").read_text())
+def compare(name: str, model: str, train: Rows, test: Rows, folder: Path, repeats: int) -> None:
+    config = {**yaml.safe_load((BENCH / f"{name}.yaml").read_text()), "model_name": model}
     baseline = Baseline(train, (test[0][:TEST_ROWS], test[1][:TEST_ROWS]), config)
     # One round of one client leaves next to nothing but starting and loading.
     least = {**config, "num_rounds": 1, "num_clients": 1}
@@ -66,10 +69,8 @@ def compare(name: str, train: Rows, test: Rows, folder: Path, repeats: int) -> N
     (theirs, their_accuracy), (whole, accuracy), (short, _) = map(min, zip(*trials))
     n_trainings = config["num_rounds"] * config["num_clients"]
     training = (whole - short) * n_trainings / (n_trainings - 1)
-    print(
-        f"{name}: JAX {theirs:.2f} s with {baseline.form}; accuracy {their_accuracy:.3f}, and Instar's {accuracy:.3f}"
-    )
-    print(f"  Instar, the whole process  {whole:5.2f} s  {theirs / whole:.2f}x")
+    print(f"{name}.yaml, {model}: JAX {theirs:.2f} s with {baseline.form}, accuracy {their_accuracy:.3f}")
+    print(f"  Instar, the whole process  {whole:5.2f} s  {theirs / whole:.2f}x, accuracy {accuracy:.3f}")
     print(f"  Instar, less its loading   {training:5.2f} s  {theirs / training:.2f}x", flush=True)
 
 
@@ -87,11 +88,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if arguments.only != "table":
-            compare("mlp", read_mnist(mnist, "train"), read_mnist(mnist, "t10k"), folder, arguments.repeats)
+            compare(
+                "mlp", "MLP", read_mnist(mnist, "train"), read_mnist(mnist, "t10k"), folder, arguments.repeats
+            )
         if arguments.only != "mlp":
             x, y = write_table(folder / "table.csv")
             cut = TABLE_ROWS * 4 // 5
-            compare("table", (x[:cut], y[:cut]), (x[cut:], y[cut:]), folder, arguments.repeats)
+            for model in ("MLP", "Linear"):
+                compare("table", model, (x[:cut], y[:cut]), (x[cut:], y[cut:]), folder, arguments.repeats)
 
 
 if __name__ == "__main__":

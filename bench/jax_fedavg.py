@@ -18,13 +18,14 @@ Rows = tuple[Array, Array]  # Inputs and labels.
 Round = Callable[[Model, Rows, Array], Model]  # The last is each client's rows, in their order.
 
 
-def initial_mlp(features: int, classes: int) -> Model:
+def initial_model(name: str, features: int, classes: int) -> Model:
     random = np.random.default_rng(786)
 
     def draw(fan_in: int, *shape: int) -> Array:
         return jnp.float32(random.uniform(-1, 1, shape) / np.sqrt(fan_in))
 
-    return [(draw(n, n, m), draw(n, m)) for n, m in [(features, 128), (128, classes)]]
+    layers = {"MLP": [(features, 128), (128, classes)], "Linear": [(features, classes)]}[name]
+    return [(draw(n, n, m), draw(n, m)) for n, m in layers]
 
 
 def logits(model: Model, x: Array) -> Array:
@@ -88,7 +89,7 @@ class Baseline:
 
     def __init__(self, train: Rows, test: Rows, config: dict[str, Any]) -> None:
         self.train, self.test = ((jnp.float32(x), jnp.int32(y)) for x, y in (train, test))
-        self.initial = initial_mlp(train[0].shape[1], int(train[1].max()) + 1)
+        self.initial = initial_model(config["model_name"], train[0].shape[1], int(train[1].max()) + 1)
         self.n_rounds, shard = config["num_rounds"], len(train[1]) // config["dataset_partitions"]
         self.shards = np.arange(config["num_clients"] * shard, dtype=np.int32).reshape(-1, shard)
         self.forms = forms(config["client_lr"])

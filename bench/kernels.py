@@ -31,13 +31,14 @@ def report(isa: str, timings: str) -> None:
     fields = [line.split("\t") for line in timings.splitlines()]
     (_, _, seconds, amount), *rows = [(group, name, float(s), float(n)) for group, name, s, n in fields]
     peak = amount / seconds
-    models = list(dict.fromkeys(row[0] for row in rows if row[0] != "values"))
+    models = list(dict.fromkeys(row[0] for row in rows if row[0] not in ("values", "table")))
     theirs = iter(onednn_seconds(isa, models))
     print(f"\n{isa}: the FMA peak is {2 * peak / 1e9:.1f} GFLOP/s")
     print(f"{'':26}{'microseconds':>13}{'of peak':>9}{'oneDNN':>9}")
     for group, name, seconds, amount in rows:
         if group != "values":
-            beside = "" if name.startswith("whole") else f"{amount / next(theirs) / peak:9.0%}"
+            is_compared = group in models and not name.startswith("whole")
+            beside = f"{amount / next(theirs) / peak:9.0%}" if is_compared else ""
             print(f"{group:8}{name:18}{seconds * 1e6:13.1f}{amount / seconds / peak:9.0%}{beside}")
     print(f"{'':26}{'ns a value':>13}")
     for group, name, seconds, amount in rows:
