@@ -41,7 +41,7 @@ static void train(const char *name, nn_model model, const nn_sample *samples, si
 static void train_on_images(rng *stream)
 {
     enum { N = 6, CLASSES = 10 };
-    static const nn_patch patch = { 4, 1 };
+    static const nn_patch patch = { .size = 4, .value = 1 };
     static uint8_t pixels[N][NN_PIXELS];
     nn_sample samples[N];
     for (size_t s = 0; s < N; s++) {
