@@ -44,7 +44,7 @@ class Model(Structure):
 
 
 class Patch(Structure):
-    _fields_ = [("size", c_uint), ("value", c_float)]
+    _fields_ = [("size", c_uint), ("value", c_float), ("at_start", ctypes.c_bool)]
 
 
 class Sample(Structure):
