@@ -1,4 +1,4 @@
-"""Times `build/instar` beside FedAvg compiled by JAX, on one core: the least CPU time of runs that take turns.
+"""Times `build/instar` beside FedAvg compiled by JAX: the least CPU time of runs that take turns on one core.
 
 Run it through bench/against_jax, with MNIST in $INSTAR_DATA_DIR/mnist.
 """

@@ -1,4 +1,4 @@
-"""Every instruction set gives the portable kernels' bits, on Arm too. `scripts/arm` tests the whole program there."""
+"""Every instruction set gives the bits of the portable kernels, on Arm too."""
 
 import shutil
 import subprocess
