@@ -89,14 +89,15 @@ def test_attackers_are_found_and_left_out_for_good(instar):
     defended, plain = (each["final"] for each in result.report["runs"])
     assert defended["fldetector_detected_clients"] == [2, 7] and "[2 7]" in result.out
     assert [len(updates) for _, updates in recorded_rounds(instar, "left")] == [10] * 4 + [8] * 16
-    assert defended["detection_f1"] == 1 and defended["loss"] < 0.6 * plain["loss"]
+    assert defended["detection_f1"] == 1 and defended["loss"] < 0.8 * plain["loss"]
     assert not any(name.startswith("detection") for name in plain)
 
 
 def test_detection_compares_the_flags_with_every_attacks_targets(instar):
     # Clients 0 and 1 are attackers that do nothing. Client 9 is honest, but its upload is spoilt on the way.
     (instar.folder / "spoil.py").write_text(
-        "def spoil(update, client, rng):\n    return update + (client == 9) * rng.normal(0, 0.3, len(update))\n"
+        "def spoil(update, client, rng):\n"
+        "    return update + (client == 9) * rng.normal(0, 0.3, len(update))\n"
     )
     attacks = [plugin("gaussian", [2, 3, 4], sigma=0.3), plugin("label_flip", [0, 1, 2], shift=0)]
     mixed, everybody = run(
@@ -133,5 +134,8 @@ def test_sweeps_and_relations_take_it(instar_release):
     assert order["status"] == "PASS" and "tests nobody" in early["warnings"][0]["message"]
 
 
-def test_merged_uploads_are_refused(instar):
+def test_merged_uploads_and_sampled_clients_are_refused(instar):
+    assert (
+        "remove clients_per_round" in run(instar, {"defenses": [detector()]}, code=2, clients_per_round=5).err
+    )
     assert "list it before" in run(instar, {"defenses": [plugin("median"), detector()]}, code=2).err

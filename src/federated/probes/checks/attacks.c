@@ -100,7 +100,9 @@ static void check_target(probe *self, const client_mix *mix, const config_node *
         return;
     const linear_fit fit = vector_fit(joint, &alone, 1);
     const double share = mix->fit.weights[0];
-    if (vector_norm(joint) > 3 * share * vector_norm(alone) ||
+    /* The other attacks add the same numbers, or random ones, whoever they act on. */
+    const gboolean is_anothers = g_str_equal(name, "sign_flip") && mix->is_exact && fit.residual > 0.8;
+    if (is_anothers || vector_norm(joint) > 3 * share * vector_norm(alone) ||
         vector_norm(joint) < 0.3 * share * vector_norm(alone))
         PROBE_FAIL(
             self,
