@@ -9,7 +9,7 @@ enum { NN_SIDE = 32, NN_PIXELS = NN_SIDE * NN_SIDE, NN_MAX_TENSORS = 10 };
 
 /* ---- Instruction sets ---- */
 
-/* Chooses "portable", "avx2" or "avx512"; NULL is the best that this CPU has, and the default.
+/* Chooses "portable", "avx2", "avx512" or "neon"; NULL is the best that this CPU has, and the default.
  * False when the name is unknown or the CPU lacks it. Call it before any thread starts. */
 bool nn_use_isa(const char *name);
 const char *nn_isa_name(void);
@@ -84,6 +84,8 @@ void nn_store(const nn_workspace *work, float *weights);
 /* One optimizer step on the mean loss of n >= 1 samples: the cross-entropy, or a numeric target's squared
  * error. */
 void nn_step(nn_workspace *work, const nn_sample *batch, size_t n);
+/* The same as a step on each `batch_size` samples in turn, and on any that are left, but faster. */
+void nn_train(nn_workspace *work, const nn_sample *samples, size_t n, size_t batch_size);
 
 /* Each sample's predicted class (the first maximum; 0 for a numeric target) and loss, under the loaded
  * weights. A sample's results do not depend on the other samples, so a caller may split the work as it likes.
