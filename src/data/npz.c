@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <locale.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -89,6 +90,16 @@ static gboolean read_member(zip_reader *reader, struct archive_entry *entry, con
     return member.array != NULL;
 }
 
+/* libarchive converts each member's date with mktime, whose own lock ThreadSanitizer cannot see. */
+static int read_next_header(zip_reader *reader, struct archive_entry **entry)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const int status = archive_read_next_header(reader, entry);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
 static gboolean read_members(GBytes *file, const char *name, GArray *members, GError **error)
 {
     /* An archive without members starts with its closing record, and libarchive takes that for damage. */
@@ -102,7 +113,7 @@ static gboolean read_members(GBytes *file, const char *name, GArray *members, GE
     size_t room = NPY_MAX_BYTES;
     int status;
     /* A warning is about a name that cannot be converted. */
-    while ((status = archive_read_next_header(reader, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
+    while ((status = read_next_header(reader, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
         if ((size_t)archive_entry_size(entry) > room)
             return FAIL(error, ERROR_INPUT, "%s: unpacks to more than %zu GiB", name, NPY_MAX_BYTES >> 30);
         room -= archive_entry_size(entry);

@@ -23,17 +23,21 @@ static double cell_at(table_part part, size_t row, size_t column)
     return table_row(part.table, part.rows[row])[column];
 }
 
-static void plan_number(column_plan *out, table_part training, size_t column)
+/* Row by row, as the table lies in memory. Welford's way is exact for a constant. */
+static void plan_numbers(feature_plan *plan, table_part training)
 {
-    double count = 0, squares = 0;
-    for (size_t row = 0; row < training.n_rows; row++) { /* Welford's way is exact for a constant. */
-        const double value = cell_at(training, row, column), distance = value - out->mean;
-        if (isnan(value))
-            continue;
-        out->mean += distance / ++count;
-        squares += distance * (value - out->mean);
-    }
-    out->scale = squares == 0 ? 1 : sqrt(squares / count);
+    g_autofree double *counts = g_new0(double, plan->n_columns), *squares = g_new0(double, plan->n_columns);
+    for (size_t row = 0; row < training.n_rows; row++)
+        for (size_t column = 0; column < plan->n_columns; column++) {
+            column_plan *out = &plan->columns[column];
+            const double value = cell_at(training, row, column), distance = value - out->mean;
+            if (out->feature == NO_FEATURE || isnan(value))
+                continue;
+            out->mean += distance / ++counts[column];
+            squares[column] += distance * (value - out->mean);
+        }
+    for (size_t column = 0; column < plan->n_columns; column++)
+        plan->columns[column].scale = squares[column] == 0 ? 1 : sqrt(squares[column] / counts[column]);
 }
 
 static int by_falling_count(const void *left, const void *right, void *counts)
@@ -75,7 +79,6 @@ feature_plan *feature_plan_new(table_part training, size_t left_out, const char 
             continue;
         if (!table->columns[column].nominal) {
             each->feature = plan->n_features++;
-            plan_number(each, training, column);
         } else if (plan_category(plan, training, column) > FEATURES_MOST_VALUES) {
             g_ptr_array_add(notes, g_strdup_printf("%s: only the %d commonest values of '%s' become features; "
                                                    "if it holds ids or free text, list it in 'ignore'",
@@ -83,6 +86,7 @@ feature_plan *feature_plan_new(table_part training, size_t left_out, const char 
                                                    cell_shorten(table->columns[column].name).text));
         }
     }
+    plan_numbers(plan, training);
     return plan;
 }
 
