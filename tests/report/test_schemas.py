@@ -9,7 +9,7 @@ from support.federated import SMALL, plugin
 from support.programs import ROOT
 from support.reports import validator
 
-EXAMPLES = sorted(path for folder in ("examples", "bench") for path in (ROOT / folder).rglob("*.yaml"))
+EXAMPLES = sorted([*ROOT.glob("examples/**/*.yaml"), *ROOT.glob("bench/*.yaml")])
 ID3 = {"builtin": "id3"}
 
 

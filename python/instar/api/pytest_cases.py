@@ -10,12 +10,13 @@ import pickle
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
-
-import pytest
+from typing import TYPE_CHECKING, Any
 
 from instar.api.models import open_workspace, write_config
 from instar.api.result import Outcome, Result
+
+if TYPE_CHECKING:
+    import pytest  # Imported where it is used, so that help(instar) works without it.
 
 NO_VERDICT = ("SKIP", "INCONCLUSIVE")
 
@@ -105,6 +106,8 @@ class Case:
 
     def assert_ok(self) -> None:
         """Fails on a FAIL or an ERROR, xfails on a known failure, and skips without a verdict."""
+        import pytest
+
         __tracebackhide__ = True
         outcome = self.outcome
         if outcome and not outcome.ok:
@@ -128,6 +131,8 @@ def parametrize(model: Any, X: Any, y: Any = None, **options: Any) -> pytest.Mar
     def test_model(case):
         case.assert_ok()
     """
+    import pytest
+
     options = {key: list(each) if isinstance(each, Iterator) else each for key, each in options.items()}
     shared = SharedCheck(model, X, y, options)
     cases = [Case(name, shared) for name in dict.fromkeys(shared.planned)]
