@@ -26,9 +26,9 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_python_packages [LIST VENV]
+# install_python_packages LIST VENV
 install_python_packages() {
-    local list=${1:-scripts/requirements.txt} venv=${2:-$venv}
+    local list=$1 venv=$2
     cmp -s "$list" "$venv/requirements.txt" && return
     echo "Installing into $venv: $(grep -v '^#' "$list" | xargs)" >&2
     [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"

@@ -19,7 +19,8 @@ def run_planted(instar, fault, wanted=None, **keys):
     config = {**yaml.safe_load((HERE / "planted.yaml").read_text()), **keys}
     command = [sys.executable, str(HERE / "planted.py"), "{spec}", "{result}"]
     config["runs"] = [{"framework": "command", "command": command, "params": {"fault": fault}}]
-    if wanted:
+    if wanted:  # Shrinking takes many runs, and a script's imports load once.
+        config["runs"] = [{"framework": "python", "script": command[1:], "params": {"fault": fault}}]
         suite = config["testing"]["metamorphic"]
         suite[:] = [
             item for item in suite if f"{item['relation']} {item.get('parameter', '')}".strip() == wanted

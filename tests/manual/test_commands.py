@@ -16,7 +16,10 @@ NOT_RUN = {
     r"^sbatch ": "it needs a Slurm cluster",
 }
 # The commands that the manual shows because they find a fault.
-FAILING = r"instar replay|lda_constant|kernel=linear|lazy\.IBk|NaiveBayes|flower_strategy|--invariant|aggregator/plain"
+FAILING = (
+    r"instar replay|lda_constant|kernel=linear|lazy\.IBk|NaiveBayes|"
+    r"flower_strategy|--invariant|aggregator/plain"
+)
 
 # With every operator, a mutation analysis takes minutes.
 ONE_OPERATOR = r"sed -i '/operators:/d; s/^mutation:/&\n  operators: [{}]/' examples/*/*.yaml"

@@ -80,10 +80,11 @@ feature_plan *feature_plan_new(table_part training, size_t left_out, const char 
         if (!table->columns[column].nominal) {
             each->feature = plan->n_features++;
         } else if (plan_category(plan, training, column) > FEATURES_MOST_VALUES) {
-            g_ptr_array_add(notes, g_strdup_printf("%s: only the %d commonest values of '%s' become features; "
-                                                   "if it holds ids or free text, list it in 'ignore'",
-                                                   path, FEATURES_MOST_VALUES,
-                                                   cell_shorten(table->columns[column].name).text));
+            g_ptr_array_add(notes,
+                            g_strdup_printf("%s: only the %d commonest values of '%s' become features; "
+                                            "if it holds ids or free text, list it in 'ignore'",
+                                            path, FEATURES_MOST_VALUES,
+                                            cell_shorten(table->columns[column].name).text));
         }
     }
     plan_numbers(plan, training);

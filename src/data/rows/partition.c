@@ -32,7 +32,7 @@ static size_t group_size(const partition *groups, size_t group)
 static partition *group_by(const uint32_t *keys, size_t n_keys, size_t n_groups)
 {
     partition *groups = g_new(partition, 1);
-    *groups = (partition){ n_groups, g_new0(size_t, n_groups + 1), g_new(uint32_t, n_keys) };
+    *groups = (partition){ n_groups, g_new0(size_t, n_groups + 1), g_new0(uint32_t, n_keys) };
     for (size_t i = 0; i < n_keys; i++)
         if (keys[i] < n_groups)
             groups->starts[keys[i]]++;

@@ -43,7 +43,8 @@ static int by_row(const void *left, const void *right, void *data)
     const size_t size = array->n_items / array->shape[0] * array->item_size;
     const uint8_t *items = g_bytes_get_data(array->data, NULL);
     const uint8_t *a = items + *(const uint32_t *)left * size, *b = items + *(const uint32_t *)right * size;
-    const npy_array letter = { .kind = 'u', .big_endian = array->big_endian,
+    const npy_array letter = { .kind = 'u',
+                               .big_endian = array->big_endian,
                                .item_size = array->kind == 'U' ? 4 : 1 };
     const npy_array *unit = npy_holds_numbers(array) ? array : &letter;
     for (size_t at = 0; at < size; at += unit->item_size) {

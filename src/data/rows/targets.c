@@ -75,8 +75,8 @@ static target_kind kind_of(const survey *seen, const npy_array *y, target_readin
     if (seen->width > 1 && (!seen->is_one_hot || reading == READ_AS_NUMBERS))
         return TARGET_OTHER;
     const gboolean may_be_number = seen->values && seen->width == 1;
-    if (may_be_number && (reading == READ_AS_NUMBERS || (reading == READ_AS_IT_LOOKS && y->kind == 'f' &&
-                                                         !floats_look_like_classes(seen))))
+    if (may_be_number && (reading == READ_AS_NUMBERS ||
+                          (reading == READ_AS_IT_LOOKS && y->kind == 'f' && !floats_look_like_classes(seen))))
         return TARGET_NUMBER;
     return seen->n_distinct <= DATA_MAX_CLASSES ? TARGET_CLASS : TARGET_OTHER;
 }
@@ -124,20 +124,22 @@ static uint8_t *find_typical_rows(const survey *seen, const npy_array *y, size_t
 uint32_t *targets_label(labelled_data *data, const npy_array *y, target_reading reading, const char *name,
                         GError **error)
 {
-    g_auto(survey) seen = { .n_rows = y->shape[0], .width = y->n_items / y->shape[0],
-                            .order = g_new(uint32_t, y->shape[0]), .least = INFINITY, .most = -INFINITY };
+    g_auto(survey) seen = { .n_rows = y->shape[0],
+                            .width = y->n_items / y->shape[0],
+                            .order = g_new(uint32_t, y->shape[0]),
+                            .least = INFINITY,
+                            .most = -INFINITY };
     if (npy_holds_numbers(y))
         survey_numbers(&seen, y);
     else
         seen.ranks = rank_rows(y, &seen.n_distinct, seen.order);
-    const char *problem = seen.n_distinct < 2 ? "every row has the same target, so there is nothing to learn"
-                          : reading == READ_AS_NUMBERS && !seen.values
-                              ? "holds no numbers, but the task is regression"
-                          : seen.values && seen.width == 1 &&
-                                  !(isfinite(seen.values[seen.order[0]]) &&
-                                    isfinite(seen.values[seen.order[seen.n_rows - 1]]))
-                              ? "a training or test target is NaN or infinite; leave such rows out"
-                              : NULL;
+    const char *problem =
+        seen.n_distinct < 2 ? "every row has the same target, so there is nothing to learn"
+        : reading == READ_AS_NUMBERS && !seen.values ? "holds no numbers, but the task is regression"
+        : seen.values && seen.width == 1 &&
+                !(isfinite(seen.values[seen.order[0]]) && isfinite(seen.values[seen.order[seen.n_rows - 1]]))
+            ? "a training or test target is NaN or infinite; leave such rows out"
+            : NULL;
     if (problem) {
         g_set_error(error, INSTAR_ERROR, ERROR_INPUT, "%s: %s", name, problem);
         return NULL;

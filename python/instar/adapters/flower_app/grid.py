@@ -22,7 +22,7 @@ class Stop(BaseException):
     """Ends the ServerApp. It is no Exception, which an app might catch."""
 
 
-class RecordingGrid(Grid):  # type: ignore[misc]
+class RecordingGrid(Grid):
     def __init__(self, courier: Courier, run: Any) -> None:
         self.courier = courier
         self.current_run = run
