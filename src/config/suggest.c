@@ -39,7 +39,10 @@ char *suggest(const char *typed, const char *const *names)
     const char *nearest = NULL;
     size_t least = MAX(strlen(typed) / 3, 1) + 1;
     for (const char *const *name = names; *name; name++) {
-        const size_t distance = edit_distance(typed, *name);
+        /* 'rounds' is nearer to 'num_rounds' than to 'runs'. */
+        const char *rest = strchr(*name, '_');
+        const size_t distance =
+            rest && g_ascii_strcasecmp(rest + 1, typed) == 0 ? 1 : edit_distance(typed, *name);
         if (distance < least) {
             least = distance;
             nearest = *name;

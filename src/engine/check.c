@@ -63,6 +63,7 @@ void check_judge_as_trait(check *self, const char *const *intended)
 {
     const gboolean is_intended = intended && g_strv_contains(intended, check_step(self, 0)->name);
     if (!intended || is_intended)
-        self->advisory = "this is a trait; list the ones that you intend with --traits, and any other FAILs";
+        self->advisory =
+            "this is a trait; list the ones that you intend as traits (--traits), and any other FAILs";
     self->expected = is_intended ? "it is among the traits that you intend" : NULL;
 }

@@ -53,10 +53,32 @@ static void append_outcome(GString *out, const char *kind, const outcome *result
 }
 
 /* The outcomes that share a fold are named in one line. */
-typedef enum { UNFOLDED, FOLD_PASSED, FOLD_ABSENT, FOLD_EXPECTED, FOLD_SKIPPED, FOLD_WITHHELD, N_FOLDS } fold;
+typedef enum {
+    UNFOLDED,
+    FOLD_PASSED,
+    FOLD_ABSENT,
+    FOLD_EXPECTED,
+    FOLD_SKIPPED,
+    FOLD_WITHHELD,
+    FOLD_SAME_ERROR,
+    N_FOLDS
+} fold;
+
+/* Whether it says no more than the start of the first ERROR. */
+static gboolean repeats_first_error(const findings *found, const outcome *result)
+{
+    for (guint i = 0; result->status == STATUS_ERROR && found->outcomes->pdata[i] != result; i++) {
+        const outcome *earlier = found->outcomes->pdata[i];
+        if (earlier->status == STATUS_ERROR)
+            return g_str_has_prefix(earlier->detail->str, result->detail->str);
+    }
+    return FALSE;
+}
 
 static fold fold_of(const findings *found, const outcome *result)
 {
+    if (found->is_brief && repeats_first_error(found, result))
+        return FOLD_SAME_ERROR;
     if (!found->is_brief || result->warnings->len || result->demanded)
         return UNFOLDED;
     if (result->status == STATUS_SKIP)
@@ -72,7 +94,8 @@ static void append_fold(GString *out, const findings *found, fold wanted, gboole
                                             [FOLD_ABSENT] = "traits not found:",
                                             [FOLD_EXPECTED] = "violated, as expected:",
                                             [FOLD_SKIPPED] = "not checked:",
-                                            [FOLD_WITHHELD] = "no verdict:" };
+                                            [FOLD_WITHHELD] = "no verdict:",
+                                            [FOLD_SAME_ERROR] = "the same error:" };
     size_t line_start = 0;
     for (guint i = 0; i < found->outcomes->len; i++) {
         const outcome *result = found->outcomes->pdata[i];

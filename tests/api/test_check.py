@@ -80,6 +80,7 @@ def test_a_failure_shows_itself_and_gives_its_counterexample_as_frames():
     assert os.environ["TMPDIR"] not in str(raised.value)
     assert "FAIL" in result._repr_html_() and "<b>" not in result._repr_html_()
     found = result.outcomes[0].counterexample
+    assert "Shrunk" in repr(found)
     train = found.source.train
     assert len(found.followup.test) < len(found.source.test) == len(found.source.predicted)
     assert len(train) < 10 and len(train.merge(frame.assign(kind=y))) == len(train)
@@ -100,6 +101,16 @@ def test_with_an_output_folder_the_counterexample_replays(instar_release):
     result = check(CentresEachBatch, only="batch", output="kept")
     command = result.text.partition("Run it again: instar ")[2].splitlines()[0]
     assert "batch" in instar_release(*command.split(), code=1).out
+
+
+def test_one_error_is_told_once():
+    class Broken(Centroids):
+        def fit(self, X, y):
+            raise RuntimeError("out of order")
+
+    result = check(Broken)
+    assert result.exit_code == 3 and result.report["summary"]["ERROR"] > 10
+    assert result.text.count("ERROR]") == 2 and "out of order" in result.text
 
 
 def test_a_closure_keeps_its_variables_and_the_callers_folder():

@@ -71,3 +71,11 @@ def test_a_mean_that_favours_the_first_client_fails():
 def test_bad_usage_is_a_value_error(arguments, complaint):
     with pytest.raises(ValueError, match=complaint):
         instar.check_federated(make_fedavg(len), **arguments)
+
+
+def test_params_that_are_not_finite_stay_numbers_and_texts_stay_texts():
+    def train(spec):
+        raise RuntimeError(spec["params"])
+
+    params = {"low": -np.inf, "word": 'say "Infinity" or NaN'}
+    assert repr(params) in instar.check_federated(train, dataset="digits", params=params, jobs=1).text

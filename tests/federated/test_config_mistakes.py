@@ -23,6 +23,7 @@ REFUSED = [
     (relations("rounds_monotonic"), "{relation", "needs 'values'"),
     (NOISE + relations("dp_noise, values: [0, 1]"), "{relation", "needs 'parameter'"),
     ("defences: [{name: median}]\n" + ROUNDS, "defences", "did you mean 'defenses'"),
+    ("rounds: 50\n" + ROUNDS, "rounds:", "did you mean 'num_rounds'"),
     ("num_round: 50\n" + ROUNDS, "num_round:", "did you mean 'num_rounds'"),
     (NOISE + relations("dp_noise, parameter: defense.sigam, values: [0, 1]"), "defense.", "mean 'sigma'"),
     (NOISE + relations("dp_noise, parameter: defenses.sigma, values: [0, 1]"), "defenses.", "mean 'defense'"),

@@ -196,3 +196,10 @@ def test_stays_on_loopback_and_leaves_nothing_after_ctrl_c(flower):
     assert running.returncode in (130, -signal.SIGINT)
     assert not [pid for pid in pids if pid in processes_using(temporary)]
     assert not list(temporary.iterdir()) and not list(home.iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("strategy", ["FedAvg", "FedAdagrad", "FedMedian"])
+def test_a_built_in_strategy_passes_the_default_suite(flower, strategy):
+    config = {"dataset": "digits", "model_name": "MLP", **FLOWER, "strategy": strategy}
+    flower.config("metamorphic", config, "-j1", code=0)

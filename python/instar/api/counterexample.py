@@ -49,16 +49,22 @@ class Side:
         return self._restore(frame) if self._restore else frame
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Counterexample:
     """A shrunk failure. `source` and `followup` are None unless it is about a table."""
 
     description: dict[str, Any] = field(repr=False)  # Its case.json.
     source: Side | None
     followup: Side | None
+    _text: str
+
+    def __repr__(self) -> str:
+        return self._text
 
 
-def read_counterexample(folder: str | None, restore: Callable[[Any], Any] | None) -> Counterexample | None:
+def read_counterexample(
+    folder: str | None, text: str, restore: Callable[[Any], Any] | None
+) -> Counterexample | None:
     if not folder:
         return None
     description = json.loads(Path(folder, "case.json").read_text(encoding="utf-8"))
@@ -71,4 +77,4 @@ def read_counterexample(folder: str | None, restore: Callable[[Any], Any] | None
         files = {part: path.read_bytes().decode() for part, path in paths.items()}
         return Side(saved["predicted"], saved["weights"], saved, files, restore)
 
-    return Counterexample(description, side("source"), side("followup"))
+    return Counterexample(description, side("source"), side("followup"), text)

@@ -26,7 +26,9 @@ def read_part(part: Any, what: str) -> tuple[Any, Any]:
         if array.dtype.kind not in "biufcSU" or not array.ndim or not array.size:
             raise ValueError(
                 f"{what} has {name} of shape {array.shape} and dtype {array.dtype}; it must be a dense array "
-                "of numbers or texts, with at least one row. astype(float) or astype(str) converts objects."
+                "of numbers or texts, with at least one row. astype(float) converts objects. "
+                "To have a table's categories encoded, save it and pass "
+                "dataset={'table': FILE, 'label': COLUMN}."
             )
     if len(x) != len(y):
         raise ValueError(f"{what} has {len(x)} rows in x, but {len(y)} in y")

@@ -88,7 +88,9 @@ def read_result(
             ok=test_case[0].tag not in ("failure", "error"),
             text=shown(test_case[0].text or ""),
             known_failure=each["known_failure"],
-            counterexample=read_counterexample(each["evidence"].get("counterexample"), restore),
+            counterexample=read_counterexample(
+                each["evidence"].get("counterexample"), shown(test_case[0].text or ""), restore
+            ),
         )
         for each, test_case in zip(report["outcomes"], test_cases)
     ]

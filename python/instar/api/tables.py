@@ -107,6 +107,8 @@ def read_target(y: Any, n_rows: int) -> Source:
     cells = y if is_pandas(y, "Series") else np.asarray(y)
     if cells.ndim == 2 and cells.shape[1] == 1:
         cells = cells[:, 0]
+    if isinstance(y, str):
+        raise ValueError(f"y must be the labels and not a name: pass X.drop(columns={y!r}) and X[{y!r}]")
     if cells.ndim != 1:
         raise ValueError(f"y must hold one label for each row, but its shape is {cells.shape}")
     if len(cells) != n_rows:

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 
 PLANNED_CHECK = re.compile(r"^  (\S.*?)  +\d+ cases?\b(.*)$", re.M)
 
+NOT_FINITE = re.compile(r'"(?:[^"\\]|\\.)*"|Infinity|NaN')  # Texts match too, so that they are passed over.
+
+
+def as_yaml(found: re.Match[str]) -> str:
+    return {"Infinity": ".inf", "NaN": ".nan"}.get(found[0], found[0])
+
 
 @runtime_checkable
 class ConfigItem(Protocol):
@@ -102,6 +108,8 @@ class Workspace:
             if isinstance(item.get("relation"), ConfigItem):
                 item = {**self.item(item.pop("relation")), **item}
             return {**item, "compose": self.items(item["compose"])} if "compose" in item else item
+        if callable(relation):
+            raise ValueError(f"{relation!r} is no relation; make one of it with instar.relation(...)")
         if not isinstance(relation, str):
             raise ValueError(f"{relation!r} is no relation; give a name, a dict, or one that Instar made")
         return relation
@@ -113,7 +121,7 @@ class Workspace:
         else:
             path = self.folder.absolute() / "config.yaml"
             text = json.dumps({"name": self.name, **config}, ensure_ascii=False, indent=1, default=plain)
-            path.write_text(text, encoding="utf-8")
+            path.write_text(NOT_FINITE.sub(as_yaml, text), encoding="utf-8")
         done = call_program(
             ["metamorphic", str(path), f"--output={self.output}", *self.flags, *flags], python
         )

@@ -3,6 +3,15 @@
 #include "federated/probes/listed.h"
 #include "federated/probes/test_error.h"
 
+/* An adaptive server magnifies rounding. The clients in reverse then show by how much. */
+static gboolean is_from_order_of_sums(probe *self, recipe how, double gap)
+{
+    if (!(gap >= 1e-5 && gap < 1e-3))
+        return gap < 1e-5;
+    const recipe reversed = with_clients(how, roster_reversed(how.clients));
+    return gap < 30 * vector_gap(recipe_weights(self, how), recipe_weights(self, reversed));
+}
+
 static void repeatable(probe *self)
 {
     recipe usual;
@@ -25,7 +34,7 @@ static void repeatable(probe *self)
     const vector a = recipe_weights(self, first), b = recipe_weights(self, second);
     const double gap = a.count == b.count ? vector_gap(a, b) : 1;
     /* A framework adds replies up as they arrive. Instar holds their order still in every other run. */
-    PROBE_JUDGE(self, gap < 1e-5 && !probe_is_of_own_code(self),
+    PROBE_JUDGE(self, !probe_is_of_own_code(self) && is_from_order_of_sums(self, first, gap),
                 "a second run gives a model that differs by %.2g of its length", gap);
 }
 
@@ -259,7 +268,8 @@ static void batch_size_matters(probe *self)
 
 const federated_relation probe_batch_size_matters = {
     PROBED("batch_size_matters", batch_size_matters, "Another batch size gives another model."),
-    .base.usual_cause = "a size that is fixed in the code, or a step that is taken once an epoch",
+    .base.usual_cause = "a size that is fixed in the code, or a step that is taken once an epoch. If full "
+                        "batches are meant, skip batch_size_matters",
 };
 
 static void seed_matters(probe *self)
