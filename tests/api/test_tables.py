@@ -9,6 +9,7 @@ import pytest
 import scipy.sparse
 
 import instar
+from instar.api.numerals import numerals
 
 N_ROWS = 24
 NUMBERS = np.random.default_rng(0).normal(size=(N_ROWS, 3))
@@ -131,3 +132,23 @@ def test_a_crash_on_the_callers_rows_is_not_hidden_by_another_form():
 
     result = instar.check(TakesOnlyNumbers, FRAME[["single", "size"]], LABELS, only="batch", jobs=1)
     assert result.exit_code == 3 and "could not convert string to float" in result.text
+
+
+def test_many_floats_read_back_to_the_same_numbers():
+    rng = np.random.default_rng(0)
+    edges = [0.0, np.nan, 5e-324, np.finfo(float).max, 0.1, *2.0 ** np.arange(-1074, 1024)]
+    any_bits = rng.integers(0, 0x7FF << 52, 50_000).view(float)
+    numbers = np.concatenate([edges, np.nextafter(edges, 0), -any_bits, rng.normal(size=50_000)])
+    np.testing.assert_array_equal([float(text or "nan") for text in numerals(numbers)], numbers)
+
+
+def test_a_long_table_reaches_the_model_bit_for_bit():
+    cells = np.random.default_rng(0).normal(size=(3000, 2)) * [1, 1e-9]
+    known = set(cells.ravel().tolist())
+
+    class Exact:
+        def predict(self, X):
+            assert set(np.ravel(X).tolist()) <= known
+            return np.asarray(X)[:, 0] > 0
+
+    instar.check(Exact(), cells, trained=True, only="predict_twice", jobs=1).assert_ok()

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from instar.adapters.tabular.layout import Field, Layout
+from instar.api.numerals import numerals
 
 ROWS_AT_ONCE = 4096
 EXACT_INTEGERS = 2**53
@@ -89,16 +90,14 @@ class Source:
             text: each for each, text in self.texts.items() if type(each) is not str or each != text
         }
         self.field.is_numbered = all(isinstance(each, numbers.Real) for each in self.texts)
-        written = {each: quoted(text) for each, text in self.texts.items()}
+        # A line without quotes is read faster.
+        written = {each: text if text.isalnum() else quoted(text) for each, text in self.texts.items()}
         self.written = [written.get(each, "") for each in values]
 
     def cells(self, start: int, stop: int) -> Iterable[str]:
         if self.numbers is None:
             return self.written[start:stop]
-        part = self.numbers[start:stop]
-        if np.isnan(part).any():
-            return [repr(each) if each == each else "" for each in part.tolist()]
-        return map(repr, part.tolist())
+        return numerals(self.numbers[start:stop])
 
 
 def read_target(y: Any, n_rows: int) -> Source:
