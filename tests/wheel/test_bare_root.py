@@ -30,7 +30,9 @@ def report_of(bare, output):
 
 
 def test_the_readmes_first_example_passes(bare):
-    assert "PASS" in bare(PYTHON, "-c", example("../README.md", "python"))
+    output = bare(PYTHON, "-c", example("../README.md", "python"))
+    assert "PASS] held:" in output and "FAIL=0" in output
+    assert "ERROR" not in output and "not a pass" not in output
 
 
 def test_the_command_checks_a_table_with_its_own_python(bare):
