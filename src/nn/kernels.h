@@ -35,14 +35,12 @@ typedef struct {
 /* One dense layer's buffers for one chunk. All but `rows` are columns. */
 typedef struct {
     const float *weights; /* The whole network's. */
-    const float *input;
-    float *output;
+    float *input, *output;
     sample_set
         *non_finite; /* From the forward pass: at least the samples with an input that is not finite. */
 
-    const float *rows;  /* The input again. */
-    const float *delta; /* The gradient before the activation. */
-    float *input_gradient;
+    const float *rows;         /* The input again. */
+    const float *delta;        /* The gradient before the activation. */
     sample_set *contributors;  /* Scratch, for each output. */
     upcoming_samples upcoming; /* None after the first layer. */
     size_t n_samples;
@@ -83,9 +81,13 @@ typedef struct {
     void (*conv_backward)(const nn_layer *layer, const conv_job *job);
 
     void (*dense_forward)(const nn_layer *layer, const dense_job *job);
-    /* With `through_relu`, the result is the delta of the layer that made the input. */
+    /* With `through_relu`, the result is the delta of the layer that made the input. It replaces the input.
+     */
     void (*dense_input_gradient)(const nn_layer *layer, const dense_job *job, bool through_relu);
     void (*dense_update)(const nn_layer *layer, const dense_job *job, const weight_update *update);
+    /* All of that for two layers that end in one or two outputs. The job is the first's, with the second's
+     * delta. */
+    void (*two_layer_update)(const nn_layer *layers, const dense_job *job, const weight_update *update);
 
     /* These two take one group's part of the logits' columns. The first turns them into their gradient. */
     void (*loss_gradient)(float *logits, size_t classes, const nn_sample *samples, size_t n, float scale);

@@ -65,11 +65,25 @@ void dense_backward(nn_workspace *work, size_t index, size_t n, const weight_upd
     const dense_job job = dense_job_of(work, index, n);
     /* First, because the update may change the weights that this reads. */
     if (index > 0) {
-        work->kernels->dense_input_gradient(layer, &job, index > work->network.n_convolutions);
         work->kernels->transpose(work->buffers[index].rows, row_pitch(layer->inputs), job.input, CHUNK,
                                  layer->inputs, n);
+        work->kernels->dense_input_gradient(layer, &job, index > work->network.n_convolutions);
     }
     work->kernels->dense_update(layer, &job, update);
+}
+
+static void dense_layers_backward(nn_workspace *work, size_t n, const weight_update *update)
+{
+    const nn_network *network = &work->network;
+    /* Not on images: it rounds otherwise, and their models' bits are released. */
+    if (work->model.features > 0 && network->n_layers == 2 && work->model.outputs <= 2) {
+        dense_job job = dense_job_of(work, 0, n);
+        job.delta = work->buffers[2].input;
+        work->kernels->two_layer_update(network->layers, &job, update);
+        return;
+    }
+    for (size_t i = network->n_layers; i-- > network->n_convolutions;)
+        dense_backward(work, i, n, update);
 }
 
 static void conv_backward(nn_workspace *work, size_t n)
@@ -78,7 +92,7 @@ static void conv_backward(nn_workspace *work, size_t n)
     const size_t lanes = work->kernels->lanes, n_convolutions = work->network.n_convolutions;
     for (size_t first = 0; first < n; first += lanes) {
         work->kernels->copy_vectors(work->flattened.input_gradient, lanes,
-                                    work->buffers[n_convolutions].input_gradient + first, CHUNK,
+                                    work->buffers[n_convolutions].input + first, CHUNK,
                                     layers[n_convolutions].inputs);
         for (size_t i = n_convolutions; i-- > 0;) {
             const conv_job job = conv_job_of(work, i, first, n);
@@ -118,8 +132,7 @@ static void step(nn_workspace *work, const nn_sample *batch, size_t n, size_t n_
         const weight_update update = update_for(work, done == 0, end == n);
         work->upcoming = (upcoming_samples){ batch + end, smaller(count, n_known - end), feature_size };
         loss_backward(work, forward(work, batch + done, count), batch + done, count, n);
-        for (size_t i = network->n_layers; i-- > network->n_convolutions;)
-            dense_backward(work, i, count, &update);
+        dense_layers_backward(work, count, &update);
         if (network->n_convolutions > 0)
             conv_backward(work, count);
     }

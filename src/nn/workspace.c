@@ -32,8 +32,6 @@ static void allocate_columns(nn_workspace *work, size_t layer)
     layer_buffers *buffers = &work->buffers[layer];
     buffers->input = allocate_floats(work, CHUNK * pitch);
     buffers->rows = allocate_floats(work, CHUNK * pitch);
-    if (layer > 0)
-        buffers->input_gradient = allocate_floats(work, CHUNK * features);
     for (size_t s = 0; s < CHUNK && !work->out_of_memory; s++)
         buffers->input[features * CHUNK + s] = buffers->rows[s * pitch + features] = 1;
 }
@@ -65,9 +63,7 @@ static void allocate_activations(nn_workspace *work)
             most_outputs = larger(most_outputs, layer->outputs);
         }
     }
-    /* The loss turns the logits into their gradient where they lie. */
-    layer_buffers *logits = &work->buffers[network->n_layers];
-    logits->input = logits->input_gradient = allocate_floats(work, (size_t)CHUNK * work->model.outputs);
+    work->buffers[network->n_layers].input = allocate_floats(work, (size_t)CHUNK * work->model.outputs);
     work->contributors = allocate(work, most_outputs, sizeof *work->contributors);
     if (network->n_convolutions > 0) {
         work->scratch = allocate_floats(work, scratch_size);
@@ -134,8 +130,7 @@ dense_job dense_job_of(nn_workspace *work, size_t layer, size_t n)
         .output = next->input,
         .non_finite = &own->non_finite,
         .rows = own->rows,
-        .delta = next->input_gradient,
-        .input_gradient = own->input_gradient,
+        .delta = next->input,
         .contributors = work->contributors,
         .upcoming = layer == 0 ? work->upcoming : (upcoming_samples){ 0 },
         .n_samples = n,

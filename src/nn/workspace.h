@@ -4,9 +4,10 @@
 #include "nn/kernels.h"
 
 typedef struct {
-    float *input; /* A convolution's is planes, group after group; a dense layer's is columns. */
-    /* The gradient at `input`: one group's planes, or columns. After a dense layer, that layer's delta. */
-    float *input_gradient;
+    /* A convolution's is planes, group after group. A dense layer's is columns, which the backward pass turns
+     * into their gradient: after another dense layer, that one's delta. */
+    float *input;
+    float *input_gradient; /* Of a convolution: one group's planes. */
     uint16_t *active;
     float *rows;
     sample_set non_finite;

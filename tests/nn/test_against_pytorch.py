@@ -238,7 +238,7 @@ def test_non_finite_values_spread_alike(name, value, place, optimizer):
 
 
 @pytest.mark.parametrize("name", ROW_MODELS)
-@pytest.mark.parametrize("classes", [NUMERIC, 3])
+@pytest.mark.parametrize("classes", [NUMERIC, 2, 3])
 @pytest.mark.parametrize(("optimizer", "rate"), [("SGD", 0.005), ("Adam", 0.001)])
 def test_first_steps_on_rows(name, classes, optimizer, rate):
     ours, theirs, start = load_both(name, 130, classes, optimizer, rate, on_rows=True)
@@ -248,7 +248,7 @@ def test_first_steps_on_rows(name, classes, optimizer, rate):
 
 
 @pytest.mark.parametrize("name", ROW_MODELS)
-@pytest.mark.parametrize("classes", [NUMERIC, 3])
+@pytest.mark.parametrize("classes", [NUMERIC, 2, 3])
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_a_non_finite_feature_spreads_alike(name, classes, value):
     """Also into the weights of a unit that ReLU shut, where the kernels leave finite rows out."""
@@ -256,3 +256,15 @@ def test_a_non_finite_feature_spreads_alike(name, classes, value):
     batch = Rows(ours.model, 5, seed=2)
     batch.rows[1, 3] = value
     np.testing.assert_array_equal(np.isfinite(ours.step(batch)), np.isfinite(theirs.step(batch)))
+
+
+@pytest.mark.parametrize("classes", [NUMERIC, 2])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("tensor", range(4))
+def test_a_non_finite_weight_spreads_alike_on_rows(classes, value, tensor):
+    def plant(weights, tensors):
+        weights[tensors[tensor].offset] = value
+
+    ours, theirs, _ = load_both("MLP", 20, classes, edit=plant, on_rows=True)
+    for batch in Rows(ours.model, 5, seed=2), Rows(ours.model, 32, seed=3):
+        np.testing.assert_array_equal(np.isfinite(ours.step(batch)), np.isfinite(theirs.step(batch)))

@@ -113,12 +113,22 @@ double federation_round_cost(const run_spec *spec)
     return per_row * (double)spec->n_training_rows * spec->keys[KEY_EPOCHS].real;
 }
 
+/* The first loop is short, so that its many misses of the cache overlap. */
+static void take_samples(const labelled_data *data, const row_set *set, const uint32_t *rows, size_t n,
+                         nn_sample *out)
+{
+    const size_t x_size = data_x_size(data);
+    for (size_t i = 0; i < n; i++)
+        out[i] = (nn_sample){ .pixels = set->x + rows[i] * x_size, .label = set->labels[rows[i]] };
+    for (size_t i = 0; data->target == TARGET_NUMBER && i < n; i++)
+        out[i].target = data_scaled_target(data, set, rows[i]);
+}
+
 nn_sample federation_sample(const federation *run, const row_set *set, size_t row)
 {
-    const labelled_data *data = run->spec->data;
-    return (nn_sample){ .pixels = set->x + row * data_x_size(data),
-                        .label = set->labels[row],
-                        .target = data->target == TARGET_NUMBER ? data_scaled_target(data, set, row) : 0 };
+    nn_sample sample;
+    take_samples(run->spec->data, set, &(uint32_t){ row }, 1, &sample);
+    return sample;
 }
 
 void federation_epoch(const federation *run, const client *holder, unsigned epoch, nn_sample *out)
@@ -128,8 +138,7 @@ void federation_epoch(const federation *run, const client *holder, unsigned epoc
     rng stream =
         rng_stream(spec->keys[KEY_SEED].integer, "batches", (uint64_t)run->round << 32 | epoch, holder->id);
     rng_shuffle(&stream, rows, holder->n_rows);
-    for (size_t i = 0; i < holder->n_rows; i++)
-        out[i] = federation_sample(run, &spec->data->train, rows[i]);
+    take_samples(spec->data, &spec->data->train, rows, holder->n_rows, out);
 
     for (const plugin *attack = spec->plugins; attack != spec->plugins + spec->n_plugins; attack++)
         if (attack->def->poison && plugin_targets(attack, holder->id))

@@ -22,28 +22,18 @@ static sample_set non_finite_samples(const float *column)
 
 static void dense_forward(const nn_layer *layer, const dense_job *job)
 {
-    const size_t pitch = row_pitch(layer->inputs), outputs = layer->outputs;
-    const float *weights = job->weights + layer->weights;
-    float *column = job->output;
-    multiply((product){ outputs, layer->inputs, job->n_samples, weights, pitch, 1, job->input, column });
+    float first_sums[CHUNK] = { 0 };
+    multiply((product){ layer->outputs, layer->inputs, job->n_samples, job->weights + layer->weights,
+                        row_pitch(layer->inputs), 1, job->input, job->output,
+                        layer->kind == DENSE_RELU ? ADD_BIAS_RECTIFY : ADD_BIAS, first_sums,
+                        .upcoming = job->upcoming });
     /* An input that is not finite spoils every sum of its sample, so the first sum shows it. */
-    *job->non_finite = non_finite_samples(column);
-    const bool rectifies = layer->kind == DENSE_RELU;
-    const float *bias = weights + layer->inputs;
-    for (size_t output = 0; output < outputs; output++, column += CHUNK, bias += pitch) {
-        const vec offset = splat(*bias);
-        unrolled_for (size_t s = 0; s < CHUNK; s += LANES)
-            store(column + s, rectifies ? relu(load(column + s) + offset) : load(column + s) + offset);
-    }
+    *job->non_finite = non_finite_samples(first_sums);
 }
 
 static void dense_input_gradient(const nn_layer *layer, const dense_job *job, bool through_relu)
 {
-    const float *input = job->input, *end = input + layer->inputs * CHUNK;
-    float *column = job->input_gradient;
     multiply((product){ layer->inputs, layer->outputs, job->n_samples, job->weights + layer->weights, 1,
-                        row_pitch(layer->inputs), job->delta, column });
-    for (; through_relu && input < end; input += CHUNK, column += CHUNK)
-        unrolled_for (size_t s = 0; s < CHUNK; s += LANES)
-            store(column + s, zero_where(load(input + s) <= 0, load(column + s)));
+                        row_pitch(layer->inputs), job->delta, job->input,
+                        through_relu ? ZERO_WHERE_INACTIVE : KEEP_SUMS, .first_sums = NULL });
 }

@@ -120,18 +120,20 @@ static void test_training_on_rows_reaches_the_pinned_bits(void)
     g_autofree float *rows = g_new0(float, N_SAMPLES *FEATURES);
     vector_add_gaussian(rows, 1, 1, N_SAMPLES * FEATURES);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (unsigned kind = 0; kind < 4; kind++) {
-        g_auto(fixture) f = { .model = nn_model_describe_rows(kind / 2 ? LINEAR : MLP, FEATURES,
-                                                              kind % 2 ? 3 : NN_NUMERIC) };
+    for (unsigned kind = 0; kind < 6; kind++) {
+        const unsigned classes = (const unsigned[]){ NN_NUMERIC, 2, 3 }[kind % 3];
+        g_auto(fixture) f = { .model = nn_model_describe_rows(kind / 3 ? LINEAR : MLP, FEATURES, classes) };
         f.work = nn_workspace_new(&f.model);
         f.weights = g_new(float, f.model.n_weights);
         nn_model_initialize(&f.model, f.weights, 1);
         for (size_t s = 0; s < N_SAMPLES; s++)
-            f.samples[s] = (nn_sample){ .features = rows + s * FEATURES, .label = s % 3, .target = rows[s] };
+            f.samples[s] = (nn_sample){ .features = rows + s * FEATURES,
+                                        .label = s % MAX(classes, 1),
+                                        .target = rows[s] };
         train_and_hash(&f, NN_SGD, 0.01, (const size_t[]){ 19, BATCH, 1, 0 }, checksum);
         train_and_hash(&f, NN_ADAM, 0.001, (const size_t[]){ BATCH, 2, 0 }, checksum);
     }
-    assert_sha256(checksum, "6ba27adfcdf51221ae1d52bccb1dc71a077f975e42f4134957d26217660339b5");
+    assert_sha256(checksum, "081c4e0ca3886a3589f28736cc2a9df655f2964539d2f0530617a5e4a4b6c892");
 }
 
 static void test_an_epoch_is_its_steps(void)
