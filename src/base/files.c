@@ -47,6 +47,7 @@ static char *read_all(FILE *file, size_t expected, size_t limit, size_t *size)
         if (!larger)
             return NULL;
         contents = larger;
+        system_prefer_huge_pages(contents, expected);
         *size += fread(contents + *size, 1, room - *size, file);
     }
     contents[*size] = '\0';

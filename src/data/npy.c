@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "data/array_file.h"
+#include "data/large_block.h"
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_SIZE = 6, LENGTH_OFFSET = 8, MAX_HEADER_SIZE = 65535, HEADER_ALIGNMENT = 64 };
@@ -67,7 +68,7 @@ static npy_array stack_type(const npy_array *row_type, size_t n_rows)
 npy_array *npy_new(const npy_array *row_type, size_t n_rows)
 {
     npy_array array = stack_type(row_type, n_rows);
-    void *items = g_try_malloc0_n(array.n_items + 1, array.item_size);
+    void *items = large_block_try_zeros(array.n_items + 1, array.item_size);
     if (!items)
         return NULL;
     array.data = g_bytes_new_take(items, array.n_items * array.item_size);

@@ -18,8 +18,17 @@ static inline gboolean cell_is_number(cell_shape shape)
     return shape == CELL_WHOLE || shape == CELL_POINT || shape == CELL_COMMA;
 }
 
+/* The shape of numbers with the other decimal mark. */
+static inline cell_shape cell_foreign_shape(char decimal)
+{
+    return decimal == ',' ? CELL_POINT : CELL_COMMA;
+}
+
 /* `marks` are the missing marks, or NULL for the usual ones and the placeholders. */
 cell_shape cell_classify(const char *text, const char *const *marks);
+
+/* As cell_classify. The value is cell_number's for a number, and otherwise NaN. */
+cell_shape cell_read(const char *text, const char *const *marks, double *value);
 
 /* The nearest double to a text that has the shape of a number. */
 double cell_number(const char *text);

@@ -1,7 +1,6 @@
 /* The second pass over the rows. */
 #include <math.h>
 
-#include "base/error.h"
 #include "data/tables/cell.h"
 #include "data/tables/selection.h"
 #include "data/tables/vocabulary.h"
@@ -74,11 +73,9 @@ static gboolean read_number(const filler *state, const record *row, size_t colum
 {
     const sheet *file = state->file;
     const char *text = record_text(row, column);
-    const cell_shape shape = cell_classify(text, file->options->missing);
-    const gboolean readable =
-        shape == CELL_WHOLE || shape == (file->decimal == ',' ? CELL_COMMA : CELL_POINT);
-    *cell = readable ? cell_number(text) : NAN;
-    if (isfinite(*cell) || shape == CELL_MISSING || shape == CELL_PLACEHOLDER)
+    const cell_shape shape = cell_read(text, file->options->missing, cell);
+    if ((isfinite(*cell) && shape != cell_foreign_shape(file->decimal)) || shape == CELL_MISSING ||
+        shape == CELL_PLACEHOLDER)
         return TRUE;
     if (file->takes_infinity && shape == CELL_TEXT &&
         g_str_equal(text + (strchr("+-", *text) != NULL), "Infinity")) {
@@ -110,7 +107,8 @@ static gboolean fill_row(const record *row, void *data, GError **error)
     double *cells = table_row(state->table, state->n_filled);
     for (size_t i = 0; i < chosen->n_attributes; i++) {
         const size_t column = chosen->attributes[i].column;
-        if (!(state->columns[i] ? read_nominal(state->file, state->columns[i], row, column, &cells[i], error)
+        if (!chosen->attributes[i].is_filled &&
+            !(state->columns[i] ? read_nominal(state->file, state->columns[i], row, column, &cells[i], error)
                                 : read_number(state, row, column, &cells[i], error)))
             return FALSE;
     }
@@ -142,17 +140,11 @@ static void keep_texts(const filler *state)
         table->label_name = keep_name(state, state->chosen->label);
 }
 
-data_table *fill_table(const sheet *file, const selection *chosen, const data_table *schema, GError **error)
+data_table *fill_table(const sheet *file, selection *chosen, const data_table *schema, GError **error)
 {
     const size_t n_columns = chosen->n_attributes;
-    g_auto(filler) state = { file, chosen, table_try_new(chosen->n_rows, n_columns, 0),
-                             g_new0(vocabulary *, n_columns + 1), 0 };
-    if (!state.table) {
-        g_set_error(error, INSTAR_ERROR, ERROR_SYSTEM,
-                    "%s: no memory for %zu rows of %zu columns; use a sample", file->path, chosen->n_rows,
-                    n_columns);
-        return NULL;
-    }
+    g_auto(filler)
+        state = { file, chosen, g_steal_pointer(&chosen->table), g_new0(vocabulary *, n_columns + 1), 0 };
     for (size_t i = 0; i < n_columns; i++) {
         const table_column known = schema ? schema->columns[i] : (table_column){ 0 };
         if (chosen->attributes[i].kind == KIND_NOMINAL)

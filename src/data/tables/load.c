@@ -70,10 +70,23 @@ static gboolean decode(sheet *file, GError **error)
                        file->path, encoding, cause->message);
 }
 
+/* The length of a start that is plain ASCII. GLib would check it one byte at a time. */
+static size_t ascii_start(const char *text, size_t size)
+{
+    size_t length = 0;
+    for (uint64_t word; length + sizeof word <= size; length += sizeof word) {
+        memcpy(&word, text + length, sizeof word);
+        if ((word | (word - 0x0101010101010101U)) & 0x8080808080808080U)
+            break;
+    }
+    return length;
+}
+
 static gboolean check_text(const sheet *file, GError **error)
 {
     const char *bad = NULL;
-    if (g_utf8_validate_len(file->rows.at, g_bytes_get_size(file->bytes), &bad))
+    const size_t size = g_bytes_get_size(file->bytes), ascii = ascii_start(file->rows.at, size);
+    if (g_utf8_validate_len(file->rows.at + ascii, size - ascii, &bad))
         return TRUE;
     if (g_str_has_prefix(file->rows.at, OLD_EXCEL_MARK))
         return FAIL(error, ERROR_INPUT,

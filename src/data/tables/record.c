@@ -1,12 +1,14 @@
 #include "data/tables/record.h"
 
 #include <csv.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/error.h"
 
 /* A long line goes to libcsv in pieces, so that one past the limits is refused before it is all copied. */
 enum { PIECE_BYTES = 1 << 16, PARSER_BLOCK_BYTES = 1024 };
+enum { BLOCK_BYTES = 64 };
 enum { SYMBOL_FOR_NUL = 0x2400 };
 enum { STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
 
@@ -56,7 +58,7 @@ static void start_record(record *row, const text_cursor *cursor)
 {
     row->path = cursor->path;
     row->line = cursor->line;
-    row->has_stray_quote = FALSE;
+    row->has_stray_quote = row->is_bare = FALSE;
     g_string_truncate(row->bytes, 0);
     g_array_set_size(row->fields, 0);
 }
@@ -98,23 +100,52 @@ static void end_row(G_GNUC_UNUSED int terminator, void *data)
     ((delimited_state *)data)->ended = TRUE;
 }
 
-/* Most lines have nothing to unquote or trim, and are too short to pass a limit. Splitting those in place
- * nearly halves the time to read a large table. */
+typedef signed char byte_vec __attribute__((vector_size(16)));
+typedef uint64_t word_vec __attribute__((vector_size(16)));
+
+/* Turns a block's separators into NULs, and returns a bit for each. `unusual` notes any other byte that is a
+ * control character or not ASCII. */
+static uint64_t cut_block(char *block, signed char separator, word_vec *unusual)
+{
+    uint64_t cuts = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK_BYTES; i += sizeof(byte_vec)) {
+        byte_vec bytes;
+        memcpy(&bytes, block + i, sizeof bytes);
+        const byte_vec is_cut = bytes == separator;
+        *unusual |= (word_vec)((bytes < ' ') & ~is_cut);
+        bytes &= ~is_cut;
+        memcpy(block + i, &bytes, sizeof bytes);
+        /* The product gathers the lowest bits of eight bytes in the highest byte. */
+        for (size_t half = 0; half < 2; half++)
+            cuts |=
+                GUINT64_TO_LE(((word_vec)(is_cut & 1))[half]) * 0x0102040810204080U >> 56 << (i + 8 * half);
+    }
+    return cuts;
+}
+
+/* Most lines have nothing to unquote, and are too short to pass a limit. Splitting those in place is many
+ * times faster than libcsv. */
 static gboolean split_plain_line(record *row, text_cursor *cursor, char separator)
 {
     const size_t length = strcspn(cursor->at, "\" \r\n");
     if (!length || length >= MAX_FIELDS || !strchr("\r\n", cursor->at[length]))
         return FALSE;
-    record_store(row, cursor->at, length);
+    char *line = g_string_set_size(row->bytes, length + BLOCK_BYTES)->str;
+    memcpy(line, cursor->at, length);
+    memset(line + length, separator == 'a' ? 'b' : 'a', BLOCK_BYTES); /* Neither cut nor unusual. */
     cursor->at += length;
     cursor_skip_line(cursor);
-    for (char *start = row->bytes->str; start;) {
-        const record_field field = { .offset = start - row->bytes->str };
-        g_array_append_val(row->fields, field);
-        start = strchr(start, separator);
-        if (start)
-            *start++ = '\0';
-    }
+    record_field *const fields = (record_field *)g_array_set_size(row->fields, length + 1)->data,
+                        *next = fields;
+    word_vec unusual = { 0 };
+    *next++ = (record_field){ 0 };
+    for (size_t start = 0; start < length; start += BLOCK_BYTES)
+        for (uint64_t cuts = cut_block(line + start, separator, &unusual); cuts; cuts &= cuts - 1)
+            *next++ = (record_field){ .offset = start + __builtin_ctzll(cuts) + 1 };
+    line[length] = '\0';
+    g_array_set_size(row->fields, next - fields);
+    row->is_bare = !(unusual[0] | unusual[1]);
     return TRUE;
 }
 

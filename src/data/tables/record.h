@@ -22,6 +22,7 @@ typedef struct {
     GString *bytes;
     GArray *fields;
     gboolean has_stray_quote; /* One inside a field that is not quoted. */
+    gboolean is_bare;         /* Known to hold no space of any kind. */
 } record;
 
 record *record_new(void);

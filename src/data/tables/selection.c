@@ -9,6 +9,7 @@ enum { NAMES_SHOWN = 20 };
 void selection_clear(selection *chosen)
 {
     g_free(chosen->attributes);
+    table_free(chosen->table);
 }
 
 /* "NA" may well be a class, so only the user's own marks take a label away. */
@@ -103,8 +104,8 @@ gboolean select_by_options(const sheet *file, selection *chosen, GError **error)
         if (column != chosen->label && !ignored[column] &&
             (nominal[column] || !leave_out_row_names(file, column)))
             chosen->attributes[chosen->n_attributes++] =
-                (selected_column){ column,
-                                   nominal[column] ? KIND_NOMINAL : sheet_column_at(file, column)->kind };
+                (selected_column){ column, .kind = nominal[column] ? KIND_NOMINAL
+                                                                   : sheet_column_at(file, column)->kind };
     return chosen->n_attributes ||
            FAIL(error, ERROR_INPUT, "%s: no column is left besides the label; check the option 'ignore'",
                 file->path);
@@ -118,7 +119,7 @@ static void start_from(const data_table *schema, selection *chosen)
     chosen->attributes = g_new(selected_column, schema->n_columns + 1);
     for (size_t i = 0; i < schema->n_columns; i++)
         chosen->attributes[i] =
-            (selected_column){ i, schema->columns[i].nominal ? KIND_NOMINAL : KIND_NUMERIC };
+            (selected_column){ i, .kind = schema->columns[i].nominal ? KIND_NOMINAL : KIND_NUMERIC };
 }
 
 gboolean select_in_order(const sheet *file, const data_table *schema, selection *chosen, GError **error)

@@ -6,6 +6,7 @@
 typedef struct {
     size_t column; /* Of the sheet. */
     column_kind kind;
+    gboolean is_filled; /* By survey_rows, which found only good numbers and missing marks. */
 } selected_column;
 
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
     size_t n_attributes;
     size_t label; /* Or NO_COLUMN. */
     gboolean keeps_unlabelled;
-    size_t n_rows; /* Set by survey_rows. */
+    data_table *table; /* From survey_rows, until fill_table takes it. */
 } selection;
 
 void selection_clear(selection *chosen);
@@ -31,8 +32,10 @@ gboolean select_in_order(const sheet *file, const data_table *schema, selection 
 /* NULL when the row has none. */
 const char *selection_label(const sheet *file, const selection *chosen, const record *row);
 
-/* The first pass, in survey.c: counts the rows, and settles the decimal mark and the undeclared kinds. */
+/* The first pass, in survey.c: counts the rows, reads the numbers, and settles the decimal mark and the
+ * undeclared kinds. */
 gboolean survey_rows(sheet *file, selection *chosen, GError **error);
 
-/* The second pass, in fill.c. The values and classes of `schema`, if given, keep their indices. */
-data_table *fill_table(const sheet *file, const selection *chosen, const data_table *schema, GError **error);
+/* The second pass, in fill.c: the labels, the categories, and any column with a slip in it. The values and
+ * classes of `schema`, if given, keep their indices. */
+data_table *fill_table(const sheet *file, selection *chosen, const data_table *schema, GError **error);

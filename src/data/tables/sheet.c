@@ -120,8 +120,9 @@ size_t sheet_find_column(const sheet *file, const char *name)
     return n_alike == 1 ? position : NO_COLUMN;
 }
 
-gboolean sheet_check_size(const sheet *file, size_t n_rows, size_t n_columns, GError **error)
+gboolean sheet_check_size(sheet *file, size_t n_rows, size_t n_columns, GError **error)
 {
+    file->n_expected_rows = n_rows;
     if (n_columns > MAX_FIELDS)
         return FAIL(error, ERROR_INPUT, "%s: more columns than the limit of %d; use fewer", file->path,
                     MAX_FIELDS);

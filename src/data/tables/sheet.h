@@ -42,6 +42,7 @@ struct sheet {
     const sheet_format *format;
     GBytes *bytes;
     text_cursor rows;
+    size_t n_expected_rows; /* From a quick count, or 0. */
     GArray *columns;
     GHashTable *positions; /* Each name's column, counted from 1. */
     GStringChunk *texts;
@@ -96,7 +97,8 @@ const char *sheet_advise_thousands(const sheet *file, const char *text);
 /* Makes an empty or repeated name distinct. The result is valid until the next call. */
 sheet_column *sheet_add_column(sheet *file, const char *name, column_kind kind);
 
-gboolean sheet_check_size(const sheet *file, size_t n_rows, size_t n_columns, GError **error);
+/* Also notes the rows as expected. */
+gboolean sheet_check_size(sheet *file, size_t n_rows, size_t n_columns, GError **error);
 
 /* Makes a sparse row dense: each field moves to its column, and the others take what is left unsaid. */
 typedef struct {

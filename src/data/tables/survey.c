@@ -1,4 +1,5 @@
 /* The first pass over the rows. */
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -21,12 +22,14 @@ typedef struct {
     sighting na;             /* As a missing mark, though it is also Namibia, North America and sodium. */
     gboolean has_code;       /* A text that is as short and has a capital too. */
     gboolean has_sure_point; /* One that cannot set off thousands. */
+    gboolean overflows;
 } column_tally;
 
 typedef struct {
     const sheet *file;
     selection *chosen;
     column_tally *tallies;
+    size_t n_rows;
     sighting unlabelled;
     gboolean has_sure_comma; /* One that cannot set off thousands. */
 } survey;
@@ -38,7 +41,14 @@ static void sight(const sheet *file, sighting *seen, const record *row, size_t c
                             g_string_chunk_insert(file->texts, cell_shorten(record_text(row, column)).text) };
 }
 
-static gboolean survey_row(const record *row, void *data, G_GNUC_UNUSED GError **error)
+static gboolean make_room(const sheet *file, selection *chosen, size_t n_rows, GError **error)
+{
+    return table_try_resize(chosen->table, n_rows) ||
+           FAIL(error, ERROR_SYSTEM, "%s: no memory for %zu rows of %zu columns; use a sample", file->path,
+                n_rows, chosen->n_attributes);
+}
+
+static gboolean survey_row(const record *row, void *data, GError **error)
 {
     survey *state = data;
     selection *chosen = state->chosen;
@@ -46,13 +56,17 @@ static gboolean survey_row(const record *row, void *data, G_GNUC_UNUSED GError *
         sight(state->file, &state->unlabelled, row, chosen->label);
         return TRUE;
     }
-    chosen->n_rows++;
+    if (state->n_rows == chosen->table->n_rows &&
+        !make_room(state->file, chosen, MAX(state->file->n_expected_rows, 2 * state->n_rows + 1), error))
+        return FALSE;
+    double *cells = table_row(chosen->table, state->n_rows++);
     for (size_t i = 0; i < chosen->n_attributes; i++) {
         if (chosen->attributes[i].kind == KIND_NOMINAL)
             continue;
         const size_t column = chosen->attributes[i].column;
         const char *text = record_text(row, column);
-        const cell_shape shape = cell_classify(text, state->file->options->missing);
+        const cell_shape shape = cell_read(text, state->file->options->missing, &cells[i]);
+        state->tallies[i].overflows |= isinf(cells[i]);
         sight(state->file, &state->tallies[i].shapes[shape], row, column);
         if (shape == CELL_MISSING && g_str_equal(text, "NA") && !state->file->options->missing)
             sight(state->file, &state->tallies[i].na, row, column);
@@ -103,7 +117,7 @@ static gboolean settle_decimal(sheet *file, const survey *state, GError **error)
 static column_kind settle_kind(const sheet *file, const char *name, const sighting *shapes)
 {
     const sighting *fractions = &shapes[file->decimal == ',' ? CELL_COMMA : CELL_POINT];
-    const sighting *foreign = &shapes[file->decimal == ',' ? CELL_POINT : CELL_COMMA];
+    const sighting *foreign = &shapes[cell_foreign_shape(file->decimal)];
     const sighting *text = shapes[CELL_TEXT].count ? &shapes[CELL_TEXT] : foreign;
     const size_t n_numbers = shapes[CELL_WHOLE].count + fractions->count;
     const size_t n_texts = shapes[CELL_TEXT].count + foreign->count;
@@ -122,14 +136,14 @@ static column_kind settle_kind(const sheet *file, const char *name, const sighti
 static gboolean check_rows(const sheet *file, const survey *state, GError **error)
 {
     const sighting *unlabelled = &state->unlabelled;
-    if (!state->chosen->n_rows && unlabelled->count)
+    if (!state->n_rows && unlabelled->count)
         return FAIL(error, ERROR_INPUT,
                     "%s: no row has a label in '%s'; name another column in the option 'label'", file->path,
                     sheet_column_at(file, unlabelled->column)->name);
     if (unlabelled->count)
         sheet_note(file, "left out %zu row%s with no label, the first on line %zu", unlabelled->count,
                    text_plural(unlabelled->count), unlabelled->line);
-    return state->chosen->n_rows || file->verbatim ||
+    return state->n_rows || file->verbatim ||
            FAIL(error, ERROR_INPUT, "%s: has a header but no rows; a table needs at least one", file->path);
 }
 
@@ -166,15 +180,20 @@ gboolean survey_rows(sheet *file, selection *chosen, GError **error)
 {
     g_autofree column_tally *tallies = g_new0(column_tally, chosen->n_attributes + 1);
     survey state = { .file = file, .chosen = chosen, .tallies = tallies };
+    chosen->table = table_new(0, chosen->n_attributes, 0);
     if (!sheet_walk(file, survey_row, &state, error) || !check_rows(file, &state, error) ||
         (!file->decimal && !settle_decimal(file, &state, error)))
         return FALSE;
+    chosen->table->n_rows = state.n_rows;
+    const cell_shape foreign = cell_foreign_shape(file->decimal);
     for (size_t i = 0; i < chosen->n_attributes; i++) {
         selected_column *attribute = &chosen->attributes[i];
         const cell_excerpt name = cell_shorten(sheet_column_at(file, attribute->column)->name);
         const sighting *placeholder = &tallies[i].shapes[CELL_PLACEHOLDER];
         if (attribute->kind == KIND_UNDECLARED)
             attribute->kind = settle_kind(file, name.text, tallies[i].shapes);
+        attribute->is_filled = attribute->kind == KIND_NUMERIC && !tallies[i].overflows &&
+                               !tallies[i].shapes[CELL_TEXT].count && !tallies[i].shapes[foreign].count;
         if (attribute->kind == KIND_NUMERIC && placeholder->count)
             sheet_note(file, "in the numeric column '%s', '%s' (line %zu) is read as missing", name.text,
                        placeholder->text, placeholder->line);

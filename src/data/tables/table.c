@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/system.h"
+
 /* Only the table that made a store adds to it, so tables in other threads can share it without a lock. */
 struct table_store {
     table_store *parent;
@@ -44,7 +46,7 @@ static void *try_zeros(size_t count, size_t size)
     return block ? memset(block, 0, MAX(count, 1) * size) : g_try_malloc0_n(count, size);
 }
 
-data_table *table_try_new(size_t n_rows, size_t n_columns, size_t n_classes)
+static data_table *table_try_new(size_t n_rows, size_t n_columns, size_t n_classes)
 {
     size_t n_cells;
     if (!g_size_checked_mul(&n_cells, n_rows, n_columns))
@@ -70,6 +72,23 @@ data_table *table_new(size_t n_rows, size_t n_columns, size_t n_classes)
     if (!table)
         g_error("no memory for a table of %zu rows and %zu columns", n_rows, n_columns);
     return table;
+}
+
+gboolean table_try_resize(data_table *table, size_t n_rows)
+{
+    const size_t n_cells = n_rows * table->n_columns;
+    double *cells = g_try_renew(double, table->cells, n_cells + 1);
+    if (!cells)
+        return FALSE;
+    table->cells = cells;
+    if (!table->n_rows) /* Later, it would make each growth a copy. */
+        system_prefer_huge_pages(cells, n_cells * sizeof *cells);
+    uint32_t *labels = g_try_renew(uint32_t, table->labels, n_rows + 1);
+    if (!labels)
+        return FALSE;
+    table->labels = labels;
+    table->n_rows = n_rows;
+    return TRUE;
 }
 
 void table_free(data_table *table)

@@ -40,8 +40,8 @@ static inline double *table_row(const data_table *table, size_t row)
 /* Everything zero, and the label named "class". */
 data_table *table_new(size_t n_rows, size_t n_columns, size_t n_classes);
 
-/* The same for sizes that come from input: NULL when memory is short. */
-data_table *table_try_new(size_t n_rows, size_t n_columns, size_t n_classes);
+/* For a number of rows that comes from input: FALSE when memory is short. New rows are not set. */
+gboolean table_try_resize(data_table *table, size_t n_rows);
 
 /* Has the source's label name and as many of its columns and classes as fit. The rest, and the rows, are
  * zero. */

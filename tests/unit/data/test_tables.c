@@ -169,20 +169,69 @@ static void test_what_is_written_reads_back_bit_for_bit(void)
     }
 }
 
+static void assert_rounds_as_strtod(char *text, gboolean with_comma)
+{
+    const double expected = g_ascii_strtod(text, NULL);
+    const double found = cell_number(with_comma ? g_strdelimit(text, ".", ',') : text);
+    if (found != expected || !signbit(found) != !signbit(expected))
+        g_error("%s is read as %a, not as %a", text, found, expected);
+}
+
 static void test_numbers_round_as_strtod_does(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int trial = 0; trial < 100000; trial++) {
-        char text[32] = "-";
-        const int start = g_rand_boolean(random), length = g_rand_int_range(random, 2, 20);
+        char text[48] = "-";
+        const int start = g_rand_boolean(random), length = g_rand_int_range(random, 2, 32);
+        const int n_zeros = trial % 2 ? g_rand_int_range(random, 0, length + 1) : 0;
         for (int i = 0; i < length; i++)
-            text[start + i] = (char)g_rand_int_range(random, '0', '9' + 1);
-        char *mark = &text[start + g_rand_int_range(random, 0, length - 1)];
-        *mark = '.';
-        const double expected = g_ascii_strtod(text, NULL);
-        *mark = g_rand_boolean(random) ? ',' : '.';
-        const double found = cell_number(text);
-        g_assert_cmpmem(&found, sizeof found, &expected, sizeof expected);
+            text[start + i] = (char)(i < n_zeros ? '0' : g_rand_int_range(random, '0', '9' + 1));
+        text[start + g_rand_int_range(random, 0, length - 1)] = '.';
+        if (trial % 3 == 0)
+            g_snprintf(text + start + length, 14, "e%+0*d", g_rand_int_range(random, 2, 13),
+                       g_rand_int_range(random, -30, 30));
+        assert_rounds_as_strtod(text, g_rand_boolean(random));
+    }
+}
+
+/* From 2^50 on, a number halfway between two doubles has at most 19 digits. */
+static void test_ties_round_as_strtod_does(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (int trial = 0; trial < 30000; trial++) {
+        const int places = trial % 4;
+        uint64_t digits = 1ULL << 53 | (uint64_t)g_rand_int(random) << 21 | g_rand_int(random) | 1;
+        for (int i = 0; i < places; i++)
+            digits *= 5;
+        g_autofree char *text =
+            g_strdup_printf("%" G_GUINT64_FORMAT "e-%d", digits + g_rand_int_range(random, -1, 2), places);
+        assert_rounds_as_strtod(text, FALSE);
+    }
+}
+
+/* A quote keeps a line from the quick way of splitting, so the two files take different ways. */
+static void test_quoting_a_field_changes_no_other(void)
+{
+    const char *const pieces[] = { "7", "x", "\u00e9", "\u00a0", "\f", "\u3000", "a1b2c3d4e5f6g7h8" };
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (int trial = 0; trial < 300; trial++) {
+        const table_options options = { .separator = (const char *[]){ ",", "\t", "a" }[trial % 3],
+                                        .header = TABLE_HEADER_NO };
+        g_autoptr(GString) rest = g_string_new(options.separator);
+        for (int i = g_rand_int_range(random, 0, 120); i > 0; i--)
+            g_string_append(rest,
+                            g_rand_boolean(random)
+                                ? options.separator
+                                : pieces[g_rand_int_range(random, 0, i % 40 ? 2 : G_N_ELEMENTS(pieces))]);
+        g_autofree char *plain = g_strconcat("k", rest->str, "z", NULL);
+        g_autofree char *quoted = g_strconcat("\"k\"", rest->str, "z", NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(data_table) expected = table_read(save(train_path, quoted), &options, NULL, &error);
+        g_assert_no_error(error);
+        g_autoptr(GString) text = g_string_new(NULL);
+        table_append_csv(text, expected, TRUE);
+        g_autoptr(data_table) found = table_read(save(train_path, plain), &options, NULL, &error);
+        assert_csv(found, error, text->str);
     }
 }
 
@@ -234,6 +283,8 @@ int main(int argc, char **argv)
     g_test_add_func("/tables/test-rows/refused", test_test_rows_that_do_not_fit_are_refused);
     g_test_add_func("/tables/round-trip", test_what_is_written_reads_back_bit_for_bit);
     g_test_add_func("/tables/numbers", test_numbers_round_as_strtod_does);
+    g_test_add_func("/tables/ties", test_ties_round_as_strtod_does);
+    g_test_add_func("/tables/quoting", test_quoting_a_field_changes_no_other);
     g_test_add_func("/tables/damage", test_a_damaged_file_is_read_whole_or_refused);
 
     g_autofree char *folder = g_dir_make_tmp("instar-tables-XXXXXX", NULL);

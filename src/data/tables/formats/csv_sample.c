@@ -37,7 +37,7 @@ gboolean csv_read_trimmed(record *row, text_cursor *cursor, char separator, GErr
     if (!(separator == ' ' ? record_read_words(row, cursor, WORDS_PLAIN, error)
                            : record_read_delimited(row, cursor, separator, error)))
         return FALSE;
-    for (size_t i = 0; i < record_width(row); i++)
+    for (size_t i = 0; !row->is_bare && i < record_width(row); i++)
         trim(row, i);
     if (!filled_width(row))
         g_array_set_size(row->fields, 0);
