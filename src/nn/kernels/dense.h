@@ -1,7 +1,7 @@
 /* A dense layer's outputs and the gradient at its inputs. Each lane is a sample; weights are broadcast. */
 #pragma once
 
-#include "nn/kernels/product.h"
+#include "nn/kernels/few_samples.h"
 
 /* A bit for each of a column's samples that is not zero. */
 INLINE sample_set nonzero_samples(const float *column)
@@ -23,10 +23,21 @@ static sample_set non_finite_samples(const float *column)
 static void dense_forward(const nn_layer *layer, const dense_job *job)
 {
     float first_sums[CHUNK] = { 0 };
-    multiply((product){ layer->outputs, layer->inputs, job->n_samples, job->weights + layer->weights,
-                        row_pitch(layer->inputs), 1, job->input, job->output,
-                        layer->kind == DENSE_RELU ? ADD_BIAS_RECTIFY : ADD_BIAS, first_sums,
-                        .upcoming = job->upcoming });
+    const product sums = { layer->outputs,
+                           layer->inputs,
+                           job->n_samples,
+                           job->weights + layer->weights,
+                           row_pitch(layer->inputs),
+                           1,
+                           job->input,
+                           job->output,
+                           layer->kind == DENSE_RELU ? ADD_BIAS_RECTIFY : ADD_BIAS,
+                           first_sums,
+                           job->upcoming };
+    if (has_few_samples(&sums))
+        multiply_few_samples(sums);
+    else
+        multiply(sums);
     /* An input that is not finite spoils every sum of its sample, so the first sum shows it. */
     *job->non_finite = non_finite_samples(first_sums);
 }

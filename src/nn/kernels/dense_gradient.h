@@ -36,6 +36,8 @@ INLINE void gradient_strip(nn_layer layer, dense_job job, weight_update update, 
     const char *rows = fresh(job.rows + first);
     const float *delta = job.delta, *ahead = update.target + layer.weights + first + 2 * pitch;
     for (size_t output = 0; output < layer.outputs; output++, delta += CHUNK, ahead += pitch) {
+        if (!job.contributors[output] && !update.adam && isfinite(update.scale))
+            continue; /* Adding zero changes nothing. */
         unrolled_for (size_t i = 0; i < vectors * LANES; i += MAX_LANES)
             __builtin_prefetch(ahead + i);
         vec sums[GRADIENT_TILE_VECTORS];
