@@ -38,10 +38,9 @@ output_array watched_numbers(const subject_run *run, const char *name)
 
 problem *watched_on_own_rows(const problem *base, gboolean is_shuffled)
 {
-    enum { MOST_ROWS = 250 };
     const data_table *rows = base->train;
     rng stream = rng_stream(0, "train_serve", 0, 0);
-    const size_t n_rows = MIN(rows->n_rows, MOST_ROWS);
+    const size_t n_rows = MIN(rows->n_rows, MOST_WATCHED_ROWS);
     data_table *test = draw_rows(rows, 0, n_rows, 1, &stream);
     data_table *train = is_shuffled ? draw_rows(test, 0, n_rows, 1, &stream) : table_copy(test);
     if (is_shuffled)

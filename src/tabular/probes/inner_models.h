@@ -3,6 +3,8 @@
 
 #include "tabular/probes/probe.h"
 
+enum { MOST_WATCHED_ROWS = 250 };
+
 typedef struct {
     const double *cells; /* A missing one is a huge negative number. */
     size_t n_rows;

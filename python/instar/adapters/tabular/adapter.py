@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import json
+from collections.abc import Iterator
 
 from instar.adapters.tabular.loading import make_maker
 from instar.adapters.tabular.replies import Declined, declined_reply
@@ -12,6 +15,17 @@ from instar.adapters.tabular.task import Task, read_task
 from instar.adapters.tabular.usages import USAGES
 from instar.worker.channel import Channel
 from instar.worker.protocol import Message
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """A framework's import makes many objects that last, and collections would only walk them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def answer_task(subject: Subject, task: Task, labels: str, usage: str, model: str) -> list[bytes]:
@@ -27,7 +41,8 @@ class TabularAdapter:
 
     def handle(self, request: Message) -> list[bytes]:
         if request.name == "load":
-            self.subject = Subject(make_maker(*request.arguments))
+            with collector_paused():
+                self.subject = Subject(make_maker(*request.arguments))
             return []
         task = read_task(request.blocks)
         if request.name == "study":

@@ -8,6 +8,7 @@ from __future__ import annotations
 import copy
 import importlib.util
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from instar.adapters.tabular.task import Column, Rows, Task
@@ -52,6 +53,12 @@ def rows_of(cells: Any) -> Rows:
     return Rows(len(cells), memoryview(cells.ravel()))
 
 
+@cache
+def text_dtype() -> Any:
+    """What read_csv gives text: object before pandas 3."""
+    return importlib.import_module("pandas").Series([], dtype=str).dtype
+
+
 def frame_column(cells: Any, column: Column, typed: str) -> Any:
     """Its dtype does not depend on which cells are missing."""
     pandas = importlib.import_module("pandas")
@@ -62,7 +69,9 @@ def frame_column(cells: Any, column: Column, typed: str) -> Any:
         return pandas.to_datetime(texts, format="mixed")
     if typed == "categories" and column.kind == "nominal":
         return pandas.Categorical(texts, sorted(column.values))
-    return pandas.Series(texts, dtype=str)
+    dtype = text_dtype()
+    # A frame of arrays is made in half the time of one of Series.
+    return texts if isinstance(dtype, np.dtype) else pandas.array(texts, dtype)
 
 
 def text_rows(rows: Rows, columns: list[Column], missing: Any) -> list[list[Any]]:

@@ -59,3 +59,13 @@ def transformed(earlier_steps: list[Step], rows: Any) -> Any:
         if not hasattr(estimator, "fit_resample"):  # The samplers of imbalanced-learn act only in training.
             rows = estimator.transform(rows)
     return rows
+
+
+def last_step_and_features(model: Any, rows: Any) -> tuple[Any, Any]:
+    """Lets labels and scores share one pass through a pipeline's steps. None for any other model."""
+    is_pipeline = (type(model).__module__, type(model).__name__) == ("sklearn.pipeline", "Pipeline")
+    if not is_pipeline or any(method in vars(model) for method in PIPELINE_METHODS):
+        return None, None
+    for _, step in model.steps[:-1]:
+        rows = step.transform(rows) if hasattr(step, "transform") else rows
+    return (model.steps[-1][1], rows) if hasattr(rows, "shape") else (None, None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import math
 import random
 import sys
@@ -13,7 +14,7 @@ from typing import Any
 from instar.adapters.tabular import forms, replies
 from instar.adapters.tabular.forms import copy_of, np
 from instar.adapters.tabular.loading import Maker, accepts, comes_from, settings_of
-from instar.adapters.tabular.pipelines import innermost_estimator, steps_of
+from instar.adapters.tabular.pipelines import innermost_estimator, last_step_and_features, steps_of
 from instar.adapters.tabular.replies import ABSTAINED, Answer
 from instar.adapters.tabular.task import CLASSIFICATION, REGRESSION, TRANSFORM, Rows, Task, integer_labels
 from instar.adapters.tabular.ties import find_ties
@@ -32,7 +33,7 @@ class Subject:
         self.maker = maker
         self.kind = CLASSIFICATION
         self.integers = False  # It gets its labels as integers.
-        self.seeds_globals = False
+        self.is_default_suite = False
         self.spares_new_values = False  # It refuses them, so test rows that have one are left unanswered.
         self.needs_ranks = comes_from("xgboost", innermost_estimator(maker.example))
         self.fits_without_target = not maker.is_trained and fits_without_target(maker.example)
@@ -51,7 +52,7 @@ def seed_globals(seed: int) -> None:
 def add_scores(answer: Answer, model: Any, rows: Any) -> None:
     answer.are_probabilities = hasattr(model, "predict_proba")
     try:
-        scores = (model.predict_proba if answer.are_probabilities else model.decision_function)(copy_of(rows))
+        scores = (model.predict_proba if answer.are_probabilities else model.decision_function)(rows)
         classes = getattr(model, "classes_", None)
         if classes is not None and set(getattr(scores, "columns", ())) == set(classes):
             classes = scores.columns
@@ -59,19 +60,29 @@ def add_scores(answer: Answer, model: Any, rows: Any) -> None:
         answer.classes = None if classes is None else np.asarray(classes).tolist()
     except Exception as error:  # A relation on labels must not fail for this.
         answer.extras["no scores"] = summary(error)
-    answer.ties = find_ties(
-        model, rows, answer.scores, rows.shape[0] if hasattr(rows, "shape") else len(rows)
-    )
 
 
-def ask(model: Any, kind: str, rows: Any) -> Answer:
+def classify(model: Any, rows: Any, transforms_once: bool) -> Answer:
+    final, features = last_step_and_features(model, copy_of(rows)) if transforms_once else (None, None)
+    if final is None:
+        answer = Answer(model.predict(copy_of(rows)))
+        add_scores(answer, model, copy_of(rows))
+    else:
+        answer = Answer(final.predict(copy.deepcopy(features)))
+        add_scores(answer, final, features)
+    n_rows = rows.shape[0] if hasattr(rows, "shape") else len(rows)
+    answer.ties = find_ties(model, rows, answer.scores, n_rows)
+    return answer
+
+
+def ask(model: Any, kind: str, rows: Any, transforms_once: bool = False) -> Answer:
     """Each call gets a copy of the rows, since a model may change them."""
     if kind == TRANSFORM:
         return Answer(transform(model, rows))
+    if kind == CLASSIFICATION and has_scores(model):
+        return classify(model, rows, transforms_once)
     answer = Answer(model.predict(copy_of(rows)))
-    if np and kind == CLASSIFICATION and has_scores(model):
-        add_scores(answer, model, rows)
-    elif np and kind == REGRESSION and accepts(model.predict, "return_std"):
+    if np and kind == REGRESSION and accepts(model.predict, "return_std"):
         with contextlib.suppress(Exception):
             answer.scores = model.predict(copy_of(rows), return_std=True)[1]
     return answer
@@ -148,7 +159,7 @@ class Run:
     def new_model(self, seed_shift: int = 0) -> Any:
         """Seeding comes before the model is made, and never before predict, where it would hide dropout."""
         self.subject.kept = None
-        if self.subject.seeds_globals:
+        if self.subject.is_default_suite:
             seed_globals(self.subject.maker.seed + seed_shift)
         model = self.subject.maker.make()
         if self.subject.form.nominal == "codes":
@@ -178,7 +189,8 @@ class Run:
         return subject.kept[1]
 
     def ask(self, model: Any, rows: Any = None) -> Answer:
-        return ask(model, self.subject.kind, self.test_rows() if rows is None else rows)
+        rows = self.test_rows() if rows is None else rows
+        return ask(model, self.subject.kind, rows, transforms_once=self.subject.is_default_suite)
 
     def on(self, **changes: Any) -> Run:
         """The same run, on a changed task."""

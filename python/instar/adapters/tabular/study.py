@@ -178,7 +178,7 @@ def study_first(subject: Subject, asked: str) -> dict[str, Any]:
     subject.kind = find_task(subject, asked)
     subject.form, remark = find_form(subject)
     form, maker = subject.form, subject.maker
-    spares = subject.seeds_globals and refuses_new_values(subject)
+    spares = subject.is_default_suite and refuses_new_values(subject)
     is_classifier = subject.kind == CLASSIFICATION
     return {
         **describe_model(maker),
@@ -203,7 +203,7 @@ def study_first(subject: Subject, asked: str) -> dict[str, Any]:
 def study(subject: Subject, source: Task, found: str, asked: str, suite: str) -> dict[str, Any]:
     """`found` is empty for the first worker. Later ones are given the "form" of its result."""
     subject.source = source
-    subject.seeds_globals = suite == "default"
+    subject.is_default_suite = suite == "default"
     labels = subject.maker.layout.labels.values() if subject.maker.layout else []
     subject.integers = all_integers(source.classes) and not any(isinstance(each, str) for each in labels)
     if subject.integers:

@@ -19,7 +19,7 @@ from instar.adapters.tabular.forms import copy_of, np
 from instar.adapters.tabular.loading import settings_of
 from instar.adapters.tabular.randomness import find_unseeded_step
 from instar.adapters.tabular.replies import Answer, Declined
-from instar.adapters.tabular.run import Run
+from instar.adapters.tabular.run import Run, ask
 from instar.adapters.tabular.task import REGRESSION, TRANSFORM
 from instar.adapters.tabular.transforming import methods_to_ask
 from instar.adapters.tabular.watching import Watcher
@@ -44,10 +44,12 @@ def with_new_values(run: Run) -> Answer:
 
 
 def among_other_calls(run: Run) -> Answer:
+    run.model_use = "keep"  # If these calls change the model, no later run is judged.
     model, rows = run.fitted(), run.test_rows()
     others = type(rows)(rows.tocsr()[::-1]) if hasattr(rows, "tocsr") else rows[::-1]
     others = others.reset_index(drop=True) if hasattr(rows, "iloc") else others
-    *_, answer, _ = [run.ask(model, each) for each in (others, rows, rows, others)]
+    # Through the model's own methods, so this also checks the single pass that other runs make.
+    *_, answer, _ = [ask(model, run.subject.kind, each) for each in (others, rows, rows, others)]
     return answer
 
 

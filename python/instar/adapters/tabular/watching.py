@@ -16,6 +16,7 @@ from instar.adapters.tabular.training_log import GradientLog, SearchLog
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
 METHODS = {*TRAINING_METHODS, *SERVING_METHODS}
+WATCHED = {*METHODS, "cross_val_score", "backward"}
 MOST_CLASSES, MOST_VALIDATIONS, MOST_CELLS = 4, 50, 1 << 21
 
 
@@ -72,7 +73,7 @@ def joined(parts: list[Any]) -> Any:
 
 
 class Watcher:
-    """A profile function."""
+    """It traces calls. A profile function would be called four times as often."""
 
     def __init__(self, whole: Any) -> None:
         self.whole = whole
@@ -82,17 +83,20 @@ class Watcher:
         self.awaited: dict[FrameType, Inner] = {}
         self.overlaps: list[float] = []  # Of each batch that training has a model predict, with its own rows.
 
-    def __call__(self, frame: FrameType, event: str, returned: Any) -> None:
-        if frame.f_code.co_name in ("fit", "cross_val_score"):
+    def trace(self, frame: FrameType, event: str, returned: Any) -> Any:
+        name = frame.f_code.co_name
+        if name not in WATCHED:
+            return None
+        frame.f_trace_lines = False
+        if name in ("fit", "cross_val_score"):
             self.search.see(frame, event, returned)
-        elif frame.f_code.co_name == "backward":
+        elif name == "backward":
             self.gradients.see(frame, event)
-        if frame.f_code.co_name not in METHODS:
-            return
-        if event == "call" and frame.f_code.co_argcount >= 2:
-            self.see_call(frame, frame.f_code.co_name, *arguments_of(frame))
+        if event == "call" and name in METHODS and frame.f_code.co_argcount >= 2:
+            self.see_call(frame, name, *arguments_of(frame))
         elif event == "return" and frame in self.awaited:
             self.awaited.pop(frame).answers = as_numbers(returned, 1, 2)
+        return self.trace
 
     def see_call(
         self, frame: FrameType, name: str, model: Any, given: Any, target: Any = None, *_: Any
@@ -120,12 +124,12 @@ class Watcher:
 
     @contextlib.contextmanager
     def watching(self, is_serving: bool) -> Iterator[None]:
-        self.is_serving = is_serving
-        sys.setprofile(self)
+        self.is_serving, earlier = is_serving, sys.gettrace()
+        sys.settrace(self.trace)
         try:
             yield
         finally:
-            sys.setprofile(None)
+            sys.settrace(earlier)
 
     def arrays(self) -> dict[str, Any]:
         """The first and the last model of each class, as src/tabular/probes/inner_models.h reads them."""

@@ -5,7 +5,7 @@
 #include "tabular/probes/skill.h"
 
 /* Targets are moved this many deviations from zero, where a wrong factor dwarfs any margin that is added. */
-enum { FAR_LEVEL = 1000, MOST_ROWS = 250, LEAST_ROWS = 50, LEAST_ALIKE = 3, LEAST_STAGES = 5 };
+enum { FAR_LEVEL = 1000, LEAST_ROWS = 50, LEAST_ALIKE = 3, LEAST_STAGES = 5 };
 static const double AT_LEVEL = 0.005, OFF_LEVEL = 0.05, LOST_VARIANCE = 0.03, FOLLOWS = 0.5;
 
 /* Shuffled classes make members differ that would all be right on the real ones. */
@@ -14,13 +14,13 @@ static void add_runs(test_case *self)
     const problem *base = (const problem *)self->base;
     if (self->n_runs || base->train->n_rows < LEAST_ROWS)
         return;
+    if (base->task == TASK_CLASSIFICATION) {
+        probe_add(self, watched_on_own_rows(base, TRUE));
+        return;
+    }
     rng stream = rng_stream(self->steps->seed, "", 0, 0);
-    data_table *train = draw_rows(base->train, 0, MIN(base->train->n_rows, MOST_ROWS), 1, &stream);
-    if (base->task == TASK_CLASSIFICATION)
-        rng_shuffle(&stream, train->labels, train->n_rows);
-    else
-        map_targets(train, 1, FAR_LEVEL * target_moments(train).deviation - target_moments(train).mean,
-                    FALSE);
+    data_table *train = draw_rows(base->train, 0, MIN(base->train->n_rows, MOST_WATCHED_ROWS), 1, &stream);
+    map_targets(train, 1, FAR_LEVEL * target_moments(train).deviation - target_moments(train).mean, FALSE);
     problem *asked = probe_problem(base, train, table_copy(train));
     asked->usage = USAGE_WATCH_INNER;
     probe_add(self, asked);

@@ -14,6 +14,10 @@ static void add_runs(test_case *self)
     const problem *base = (const problem *)self->base;
     if (self->n_runs || base->train->n_rows < MAX(LEAST_ROWS, LEAST_ROWS_A_COLUMN * base->train->n_columns))
         return;
+    if (base->train->n_rows <= MOST_WATCHED_ROWS) {
+        probe_add(self, watched_on_own_rows(base, TRUE)); /* Other relations share this run. */
+        return;
+    }
     problem *asked = probe_on_own_rows(base);
     rng stream = rng_stream(self->steps->seed, "", 0, 0);
     rng_shuffle(&stream, asked->train->labels, asked->train->n_rows);

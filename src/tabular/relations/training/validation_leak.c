@@ -3,14 +3,15 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/inner_models.h"
 
-enum { UNEQUAL, EQUAL, LEAST_ROWS = 100, MOST_ROWS = 250 };
+enum { UNEQUAL, EQUAL, LEAST_ROWS = 100 };
 static const double LEAKS = 0.2, HELD_OUT = 0.05, ALL = 0.95;
 
 static void add_run(test_case *self, size_t one_in)
 {
     const problem *base = (const problem *)self->base;
     rng stream = rng_stream(self->steps->seed, "", 0, 0);
-    data_table *train = draw_rows(base->train, 0, MIN(base->train->n_rows, MOST_ROWS) / 2 * 2, 1, &stream);
+    const size_t n_rows = MIN(base->train->n_rows, MOST_WATCHED_ROWS) / 2 * 2;
+    data_table *train = draw_rows(base->train, 0, n_rows, 1, &stream);
     g_autofree uint32_t *present = g_new(uint32_t, base->train->n_classes);
     const size_t last = problem_present_classes(base, present) - 1;
     for (size_t row = 0; row < train->n_rows; row++)
