@@ -79,7 +79,8 @@ class Federation:
     def train(self, start, client, x, y):
         model, rng, velocity = start.copy(), self.stream("batches", self.round, client), 0
         for attack in self.attacks_on(client, "label_flip"):
-            y = (y + attack["shift"] + self.on("labels_flip_twice")) % model.shape[1]
+            shift = 1 if self.on("shift_fixed") else attack["shift"]
+            y = (y + shift + self.on("labels_flip_twice")) % model.shape[1]
         kept = {"not_zeroed": 1, "local_momentum": 0.5}.get(self.params.get("switch"), 0)
         if self.on("labels_shuffled"):
             y = rng.permutation(y)
@@ -89,11 +90,12 @@ class Federation:
         return model - start
 
     def attacks_on(self, client, name):
+        untargeted = [] if self.on("nobody_by_default") else [client]
         return [
             each["params"]
             for each in self.spec["attacks"]
             if each["name"] == name
-            and (client in (each["target_clients"] or [client]) or self.on("all_attack"))
+            and (client in (each["target_clients"] or untargeted) or self.on("all_attack"))
         ]
 
     def clip(self, update, bound):

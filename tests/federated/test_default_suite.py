@@ -12,6 +12,8 @@ MASKS = {"name": "secure_aggregation", "params": {"mask_scale": 1.0, "seed": 0}}
 MEDIAN, KRUM = {"name": "median"}, {"name": "krum"}
 SIGN_FLIP = {"name": "sign_flip", "params": {"scale": 1.0}, "target_clients": [7]}
 LABEL_FLIP = {"name": "label_flip", "params": {"shift": 1}, "target_clients": [1]}
+OUTLIER = {"name": "outlier", "params": {"offset": 1.0}, "target_clients": [2]}
+MANY_PLUGINS = {"defenses": [CLIP, NOISE, MEDIAN], "attacks": [SIGN_FLIP, LABEL_FLIP, OUTLIER]}
 
 # The switch, the relation that catches it, a part of its diagnosis, and what else the config needs.
 FAULTS = [
@@ -66,7 +68,9 @@ FAULTS = [
     ("flips_weights", "attack_effect", "sign_flip at scale 2", {"attacks": [SIGN_FLIP]}),
     ("labels_flip_twice", "attack_effect", "shifted labels", {"attacks": [LABEL_FLIP]}),
     ("all_attack", "attack_targets", "on client 0", {"attacks": [SIGN_FLIP]}),
+    ("nobody_by_default", "attack_targets", "acts on nobody", {"attacks": [SIGN_FLIP]}),
     ("clip_lengthens", "neutral_setting", "norm_clip", {"defenses": [CLIP]}),
+    ("shift_fixed", "neutral_setting", "label_flip", MANY_PLUGINS),
     ("more_clients_harm", "clients_scale", "num_clients 3, 5", {}),
     ("collapses", "rounds_monotonic", "num_rounds 8, 24", {}),
     ("plugins_help", "attack_strength", "0.50, 0.90", {"attacks": [SIGN_FLIP]}),
@@ -97,8 +101,8 @@ TRAITS = [
     (None, "idle_setting", {"params": {"never_read": 0.5}}),
 ]
 CORRECT = [
-    {"params": {"mu": 0.1, "wd": 0.01}, "defenses": [CLIP, NOISE], "attacks": [SIGN_FLIP]},
-    {"defenses": [MEDIAN], "attacks": [LABEL_FLIP]},
+    {"params": {"mu": 0.1, "wd": 0.01}, **MANY_PLUGINS},
+    {"params": {"mu": 30.0, "wd": 0.5}, "defenses": [CLIP], "attacks": [LABEL_FLIP]},
     {"defenses": [KRUM], "clients_per_round": 4},
     {"defenses": [MASKS]},
 ]

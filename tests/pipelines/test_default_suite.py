@@ -63,3 +63,25 @@ def test_what_the_budget_leaves_undone_is_no_pass(instar):
     assert set(result.statuses) == {"INCONCLUSIVE"}
     assert all("the budget had run out" in outcome["detail"] for outcome in result.outcomes)
     assert "INCONCLUSIVE" not in check(instar, "Classifier", None, "--budget", "1000", code=0).statuses
+
+
+PIPELINE = """
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+class Wiping(LogisticRegression):
+    def decision_function(self, X):
+        scores = super().decision_function(X)
+        X[:] = 0
+        return scores
+
+def make():
+    return make_pipeline(FunctionTransformer(lambda X: X.copy()), "passthrough", Wiping(max_iter=500))
+"""
+
+
+def test_a_last_step_may_change_the_features_that_its_labels_and_scores_share(instar):
+    (instar.folder / "model.py").write_text(PIPELINE)
+    result = instar("check", "iris", "--python", "model.py:make", "--only", "predict_twice", "-j1", code=0)
+    assert by_relation(result)["predict_twice"]["status"] == "PASS"

@@ -93,7 +93,8 @@ const federated_relation probe_attack_effect = {
 static void check_target(probe *self, const client_mix *mix, const config_node *item, const char *name)
 {
     const recipe reversed = with_clients(mix->how, roster_reversed(mix->how.clients));
-    const vector alone = vector_minus(update_of(self, attacked(self, mix->alone[0], item, 0)), mix->parts[0]);
+    const vector alone =
+        vector_minus(update_of(self, attacked(self, mix->alone[0], item, EVERY_CLIENT)), mix->parts[0]);
     const vector joint =
         vector_minus(update_of(self, attacked(self, reversed, item, 0)), update_of(self, reversed));
     if (is_still(self, alone))
@@ -132,10 +133,9 @@ static void attack_targets(probe *self)
         g_str_equal(attack->name, "gaussian")  ? item_with(self, attack->node, "sigma", small)
         : g_str_equal(attack->name, "outlier") ? item_with(self, attack->node, "offset", small)
                                                : attack->node;
-    const recipe lone = with_rate(lone_step_of(self)->how, 0.01);
-    if (lone.clients.count == 1 &&
-        recipes_agree(self, lone, attacked(self, lone, attack->node, EVERY_CLIENT)) &&
-        !recipes_agree(self, lone, attacked(self, lone, attack->node, 0)))
+    const recipe lone = mix->alone[0];
+    if (lone.clients.count == 1 && recipes_agree(self, lone, attacked(self, lone, item, EVERY_CLIENT)) &&
+        !recipes_agree(self, lone, attacked(self, lone, item, 0)))
         PROBE_FAIL(self, "%s without target_clients acts on nobody, and should act on all", attack->name);
     if (mix->is_mix && mix->n_used && mix->n_used < N_CLIENTS)
         check_sampled_target(self, scattered_mix_of(self), attack);
@@ -158,19 +158,46 @@ const federated_relation probe_attack_targets = {
     .plugins = NAMES(MEASURED_ATTACKS),
 };
 
+/* Masking has its own relations, and one client has nothing to trim. */
+static gboolean has_neutral_values(const plugin *each)
+{
+    return each->def && each->def->neutral && !each->def->passive && !plugin_is_masking(each) &&
+           !each->def->ignores_sizes;
+}
+
+static recipe with_neutral(probe *self, recipe how, const plugin *each, int target)
+{
+    const config_node *item = plugin_neutral_item(self->runs->own_setup->arena, each);
+    return with_plugin(self, how, each->kind, item_aimed_at(self, item, target));
+}
+
+/* One run in place of one for each. A program may apply only one attack to a client, so each has its own. */
+static gboolean are_neutral_together(probe *self, const plugin *first, const plugin *end)
+{
+    const client_mix *mix = mix_of(self);
+    recipe all = mix->how;
+    int n_unattacked = N_CLIENTS;
+    for (const plugin *each = first; each < end; each++)
+        if (has_neutral_values(each))
+            all = with_neutral(self, all, each, each->kind == PLUGIN_ATTACK ? --n_unattacked : EVERY_CLIENT);
+    snapshot model;
+    return mix->n_used == N_CLIENTS && n_unattacked >= 0 && !recipe_try(self, all, &model) &&
+           !model.diverged && vector_gap(mix->joint, update_of(self, all)) < 0.003;
+}
+
 static void neutral_setting(probe *self)
 {
-    size_t n_checked = 0;
-    for (const plugin *each = self->base->plugins; each < self->base->plugins + self->base->n_plugins;
-         each++) {
-        /* Masking has its own relations, and one client has nothing to trim. */
-        if (!each->def || !each->def->neutral || each->def->passive || plugin_is_masking(each) ||
-            each->def->ignores_sizes)
+    static const char held[] = "at their do-nothing values, the attacks and defenses change nothing";
+    const plugin *first = self->base->plugins, *end = first + self->base->n_plugins;
+    size_t n_listed = 0, n_checked = 0;
+    for (const plugin *each = first; each < end; each++)
+        n_listed += has_neutral_values(each);
+    if (n_listed > 2 && are_neutral_together(self, first, end))
+        PROBE_PASS(self, held);
+    for (const plugin *each = first; each < end; each++) {
+        if (!has_neutral_values(each))
             continue;
-        const recipe plain = lone_step_of(self)->how;
-        const config_node *item =
-            item_aimed_at(self, plugin_neutral_item(self->runs->own_setup->arena, each), EVERY_CLIENT);
-        const recipe neutral = with_plugin(self, plain, each->kind, item);
+        const recipe plain = lone_step_of(self)->how, neutral = with_neutral(self, plain, each, EVERY_CLIENT);
         snapshot model;
         if (recipe_try(self, neutral, &model))
             continue;
@@ -182,7 +209,7 @@ static void neutral_setting(probe *self)
     }
     if (!n_checked)
         PROBE_SKIP(self, "the config lists no attack or defense that has do-nothing values");
-    PROBE_PASS(self, "at their do-nothing values, the attacks and defenses change nothing");
+    PROBE_PASS(self, held);
 }
 
 const federated_relation probe_neutral_setting = {

@@ -33,9 +33,9 @@ static recipe long_run(probe *self)
 }
 
 /* A run that stops has read the setting. One that cancels out may still change the rounding of float64. */
-static gboolean changes_model(probe *self, setting each, double value)
+static gboolean changes_model(probe *self, recipe how, setting each, double value)
 {
-    const recipe how = long_run(self), changed = with_param(self, how, each.name, value);
+    const recipe changed = with_param(self, how, each.name, value);
     snapshot model;
     const vector before = recipe_weights(self, how);
     if (recipe_try(self, changed, &model))
@@ -45,13 +45,18 @@ static gboolean changes_model(probe *self, setting each, double value)
            !(before.count == after.count && vector_is_finite(after) && vector_gap(before, after) < 1e-13);
 }
 
+/* Most settings show in a run that other relations have made already. */
 static gboolean is_idle(probe *self, setting each)
 {
+    const double other = !each.is_count ? each.value / 4 : each.value == 1 ? 0 : 1;
+    const recipe how = long_run(self);
+    if (changes_model(self, with_rounds(usual_recipe(self), 3), each, other) ||
+        changes_model(self, how, each, other))
+        return FALSE;
     if (each.is_count)
-        return !changes_model(self, each, each.value == 1 ? 0 : 1) &&
-               !changes_model(self, each, 4 * each.value);
-    return !changes_model(self, each, each.value / 4) && !changes_model(self, each, each.value * 1e-6) &&
-           !changes_model(self, each, each.value * 1e3);
+        return !changes_model(self, how, each, 4 * each.value);
+    return !changes_model(self, how, each, each.value * 1e-6) &&
+           !changes_model(self, how, each, each.value * 1e3);
 }
 
 /* A setting that is never read may belong to another algorithm. One that is read and has no effect multiplies
@@ -102,11 +107,16 @@ static setting find_setting(probe *self, const char *pattern)
     PROBE_SKIP(self, "the config has no such setting under params");
 }
 
-/* What a penalty adds to an update, beside one that is next to none. */
+/* A penalty that is weak beside `strength`. Where the config's own is, other relations share the run. */
+static recipe with_weak_penalty(probe *self, recipe how, setting each, double strength)
+{
+    return each.value < strength / 5 ? how : with_param(self, how, each.name, 1e-9);
+}
+
 static vector penalty_effect(probe *self, recipe how, setting each, double strength)
 {
     return vector_minus(update_of(self, with_param(self, how, each.name, strength)),
-                        update_of(self, with_param(self, how, each.name, 1e-9)));
+                        update_of(self, with_weak_penalty(self, how, each, strength)));
 }
 
 static double cosine(vector a, vector b)
@@ -119,7 +129,8 @@ static void proximal_pull(probe *self)
     const setting mu = find_setting(self, "^((fed)?prox(imal)?_?)?mu$|^mu_prox$");
     const lone_step *step = lone_step_of(self);
     const recipe how = with_rate(step->how, fmax(step->how.rate, 1e-3));
-    const double strength = 0.1 / how.rate, least = 0.02 * vector_norm(update_of(self, how));
+    const double strength = 0.1 / how.rate,
+                 least = 0.02 * vector_norm(step->update) * how.rate / step->how.rate;
     const vector several = penalty_effect(self, with_epochs(how, 4), mu, strength);
     if (vector_norm(several) < least || !step->is_one_step)
         PROBE_SKIP(self, "params.%s does not act on one client's first steps", mu.name);
@@ -127,12 +138,13 @@ static void proximal_pull(probe *self)
     if (fabs(cosine(several, start)) > 0.9 &&
         !(has_few_weights(self) && fabs(cosine(several, step->update)) > 0.9))
         PROBE_FAIL(self, "params.%s pulls the weights towards 0, and not towards the global model", mu.name);
-    if (cosine(several, update_of(self, with_epochs(how, 4))) > 0.7)
+    if (cosine(several, update_of(self, with_weak_penalty(self, with_epochs(how, 4), mu, strength))) > 0.7)
         PROBE_FAIL(self, "a larger params.%s takes a client further from the global model", mu.name);
     /* A round's first step starts at the anchor, where the penalty has no slope. */
-    if (rounds_are_steady(self) && vector_norm(penalty_effect(self, how, mu, strength)) < least &&
+    if (rounds_are_steady(self) &&
         cosine(penalty_effect(self, with_rounds(how, 3), mu, strength), step->update) < -0.7 &&
-        vector_norm(penalty_effect(self, with_rounds(how, 3), mu, strength)) > 5 * least)
+        vector_norm(penalty_effect(self, with_rounds(how, 3), mu, strength)) > 5 * least &&
+        vector_norm(penalty_effect(self, how, mu, strength)) < least)
         PROBE_FAIL(self, "params.%s holds back the first step of later rounds, so its anchor is an old model",
                    mu.name);
     PROBE_PASS(self, "params.%s holds a client near the round's global model", mu.name);
