@@ -30,6 +30,11 @@ def test_an_advisory_relation_warns_only_beyond_the_noise(instar):
     assert with_status(check(instar, "Classifier", "decodes_by_frequency", *flags, code=0), "WARN")
 
 
+def test_a_relation_on_one_row_is_no_pass_where_noise_would_excuse_that_row(instar):
+    outcome = by_relation(check(instar, "Classifier", None, "--only=repredict", "--only=pickle", code=0))
+    assert outcome["repredict"]["status"] == "SKIP" and "too few rows" in outcome["repredict"]["detail"]
+
+
 def test_a_list_compares_scores_only_when_asked(instar):
     subject = {"python": f"{MODELS}:Classifier", "params": {"fault": "fills_from_the_batch"}}
     for scores, code in ((False, 0), (True, 1)):

@@ -118,18 +118,31 @@ static gboolean may_refuse_negatives(const test_case *pair, const problem *follo
            count_signed_columns(followup) > count_signed_columns(pair_input(pair, SOURCE));
 }
 
+/* Why comparing the follow-up could show nothing, or NULL. */
+static const char *why_too_few_rows(const test_case *pair, const problem *followup)
+{
+    size_t n_checked = 0;
+    for (size_t row = 0; row < followup->test->n_rows && n_checked < LEAST_CHANGED_LABELS; row++)
+        n_checked += row_is_checked(&followup->rows[row]);
+    if (!n_checked)
+        return "no test row was left to compare";
+    return options_of(pair)->within_noise && pair->n_steps && step_relation(pair->steps)->narrows &&
+                   n_checked < LEAST_CHANGED_LABELS
+               ? "it checks too few rows to tell a change from the subject's own noise"
+               : NULL;
+}
+
 void pair_add_followup(test_case *pair, problem *followup)
 {
-    gboolean only_repeats = pair->n_steps > 0, any_checked = FALSE;
+    gboolean only_repeats = pair->n_steps > 0;
     gboolean may_refuse = may_refuse_negatives(pair, followup);
     for (size_t i = 0; i < pair->n_steps; i++) {
         only_repeats &= pair->steps[i].relation->control == CONTROL_REPEATS;
         may_refuse |= step_relation(&pair->steps[i])->may_refuse;
     }
-    for (size_t row = 0; row < followup->test->n_rows && !any_checked; row++)
-        any_checked = row_is_checked(&followup->rows[row]);
+    const char *too_few = why_too_few_rows(pair, followup);
     followup->model = model_for(pair);
-    if (any_checked &&
+    if (!too_few &&
         (only_repeats || input_digest(&followup->input) != input_digest(pair->runs[SOURCE].input))) {
         test_case_add_run(pair, (subject_run){ .input = &followup->input,
                                                .role = may_refuse ? RUN_PROBE : RUN_FOLLOWUP,
@@ -139,7 +152,7 @@ void pair_add_followup(test_case *pair, problem *followup)
                                                .may_stall = pair->n_steps && pair->steps->extremity });
         return;
     }
-    pair_skip(pair, any_checked ? "the steps changed nothing" : "no test row was left to compare");
+    pair_skip(pair, too_few ? too_few : "the steps changed nothing");
     problem_free(followup);
 }
 

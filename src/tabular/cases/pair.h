@@ -4,6 +4,9 @@
 #include "tabular/config/settings.h"
 #include "tabular/held_out.h"
 
+/* Fewer never count as beyond a subject's noise. */
+enum { LEAST_CHANGED_LABELS = 3 };
+
 /* The plan's context. */
 typedef struct {
     const tabular_settings *settings; /* NULL in a replay. */

@@ -5,7 +5,7 @@
 #include "tabular/probes/probe.h"
 
 static const char fewer_rows[] = "a few rows dropped";
-enum { N_NOISE_RUNS = 3, ONE_DROPPED_IN = 30, LEAST_CHANGED_LABELS = 3, CLEAR_OF_NOISE = 3 };
+enum { N_NOISE_RUNS = 3, ONE_DROPPED_IN = 30, CLEAR_OF_NOISE = 3 };
 
 /* Mean gaps below these never count. A solver's tolerance alone moves probabilities by up to 0.01. */
 static const double LEAST_REQUIRED_VALUE_GAP = 1e-3, LEAST_GAP = 0.03, LEAST_LABEL_SHARE = 0.05;
