@@ -35,6 +35,20 @@ def test_inspect_prints_what_the_page_shows(instar):
     assert (result.out + result.err).split() == shown.split()
 
 
+def test_the_pipeline_with_a_bug_fails(instar_release):
+    (instar_release.folder / "model.py").write_text(example("pipelines.md", "python"))
+    table = ROOT / "examples/federated/hospitals.csv"
+    result = instar_release("check", table, "--python", "model.py:make_model", "--only", "batch", "-j1", code=1)
+    assert result.statuses == ["FAIL"]
+
+
+def test_the_config_for_an_attack_and_a_defense_passes_on_a_model_that_learns(instar_release):
+    page = "attacks-and-defenses.md"
+    (instar_release.folder / "mine.py").write_text("import numpy as np\n" + example(page, "python"))
+    result = instar_release.config("metamorphic", example(page, "yaml"), code=0)
+    assert result.statuses == ["PASS", "PASS"] and "at_chance" not in result.out
+
+
 USERS_CODE = """
 import numpy as np
 
