@@ -30,6 +30,11 @@ def test_an_advisory_relation_warns_only_beyond_the_noise(instar):
     assert with_status(check(instar, "Classifier", "decodes_by_frequency", *flags, code=0), "WARN")
 
 
+def test_a_relation_on_one_row_is_no_pass_where_noise_would_excuse_that_row(instar):
+    outcome = by_relation(check(instar, "Classifier", None, "--only=repredict", "--only=pickle", code=0))
+    assert outcome["repredict"]["status"] == "SKIP" and "too few rows" in outcome["repredict"]["detail"]
+
+
 def test_a_list_compares_scores_only_when_asked(instar):
     subject = {"python": f"{MODELS}:Classifier", "params": {"fault": "fills_from_the_batch"}}
     for scores, code in ((False, 0), (True, 1)):
@@ -63,3 +68,25 @@ def test_what_the_budget_leaves_undone_is_no_pass(instar):
     assert set(result.statuses) == {"INCONCLUSIVE"}
     assert all("the budget had run out" in outcome["detail"] for outcome in result.outcomes)
     assert "INCONCLUSIVE" not in check(instar, "Classifier", None, "--budget", "1000", code=0).statuses
+
+
+PIPELINE = """
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+class Wiping(LogisticRegression):
+    def decision_function(self, X):
+        scores = super().decision_function(X)
+        X[:] = 0
+        return scores
+
+def make():
+    return make_pipeline(FunctionTransformer(lambda X: X.copy()), "passthrough", Wiping(max_iter=500))
+"""
+
+
+def test_a_last_step_may_change_the_features_that_its_labels_and_scores_share(instar):
+    (instar.folder / "model.py").write_text(PIPELINE)
+    result = instar("check", "iris", "--python", "model.py:make", "--only", "predict_twice", "-j1", code=0)
+    assert by_relation(result)["predict_twice"]["status"] == "PASS"
