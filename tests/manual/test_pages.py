@@ -37,9 +37,8 @@ def test_inspect_prints_what_the_page_shows(instar):
 
 def test_the_pipeline_with_a_bug_fails(instar_release):
     (instar_release.folder / "model.py").write_text(example("pipelines.md", "python"))
-    table = ROOT / "examples/federated/hospitals.csv"
-    result = instar_release("check", table, "--python", "model.py:make_model", "--only", "batch", "-j1", code=1)
-    assert result.statuses == ["FAIL"]
+    check = ["check", ROOT / "examples/federated/hospitals.csv", "--python", "model.py:make_model"]
+    assert instar_release(*check, "--only", "batch", "-j1", code=1).statuses == ["FAIL"]
 
 
 def test_the_config_for_an_attack_and_a_defense_passes_on_a_model_that_learns(instar_release):
