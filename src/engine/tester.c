@@ -107,10 +107,13 @@ static gboolean judge_learning(tester *self)
                           result->detail->str);
         else if (result->status == STATUS_SKIP && control->hidden)
             findings_note(self->found, "Whether the subject learns was not judged: %s.", result->detail->str);
+        if (doubted)
+            self->found->withheld =
+                state->is_cut_short
+                    ? "The budget ran out before the subject was shown to learn, so this is not a pass."
+                    : "The subject was not shown to learn from its rows, so this is not a pass.";
         in_doubt |= doubted;
     }
-    if (in_doubt)
-        self->found->withheld = "The subject was not shown to learn from its rows, so this is not a pass.";
     return in_doubt;
 }
 

@@ -112,13 +112,32 @@ static void give_probe_data(scenario *setup, const GPtrArray *checks, size_t ind
         planned->probe_data = scenario_keep(setup, probe_data_new(base->data, seed));
 }
 
+/* Such an item of `extra` takes the place of the default one, which would still fail. */
+static void drop_known_failures(GPtrArray *checks, guint n_defaults)
+{
+    for (guint i = n_defaults; i-- > 0;) {
+        const check *usual = checks->pdata[i];
+        gboolean is_known = FALSE;
+        for (guint k = n_defaults; k < checks->len; k++) {
+            const check *extra = checks->pdata[k];
+            is_known |= extra->known_failure && g_str_equal(extra->relation, usual->relation);
+        }
+        if (is_known) {
+            g_ptr_array_remove_index(checks, i);
+            n_defaults--;
+        }
+    }
+}
+
 static gboolean add_checks(scenario *setup, const config_node *settings, GPtrArray *checks, GError **error)
 {
     const gboolean added = federated_checks_are_default(setup)
                                ? add_defaults(setup, settings, checks, error)
                                : add_listed(setup, settings, "metamorphic", checks, error);
+    const guint n_defaults = federated_checks_are_default(setup) ? checks->len : 0;
     if (!added || !add_listed(setup, settings, "extra", checks, error))
         return FALSE;
+    drop_known_failures(checks, n_defaults);
     if (!checks->len)
         return FAIL_AT(
             setup->testing, error,

@@ -17,6 +17,7 @@ void held_out_add(held_out_skill *skill, const problem *split, GBytes *output)
 {
     if (split->task == TASK_TRANSFORM || !*split->train->classes[0] || skill->n_rows >= ENOUGH_ROWS)
         return;
+    skill->n_splits++;
     const uint32_t *labels = answers_of(output).labels, commonest = commonest_class(split->train);
     const scores values = scores_of(output, split->test->n_rows);
     const double mean = split->task == TASK_REGRESSION ? target_moments(split->train).mean : 0;
@@ -42,9 +43,11 @@ void held_out_report(const held_out_skill *skill, task_kind task, const char *wh
     const gboolean is_error = task == TASK_REGRESSION;
     const double power = is_error ? 0.5 : 1, n_rows = (double)skill->n_rows;
     const double own = pow(skill->own / n_rows, power), baseline = pow(skill->baseline / n_rows, power);
-    findings_note(found, "%s on %zu %s rows: %.3g. Always %s gives %.3g.", is_error ? "RMSE" : "Accuracy",
-                  skill->n_rows, where, own, is_error ? "predicting the mean" : "naming the commonest class",
-                  baseline);
+    g_autofree char *splits =
+        skill->n_splits > 1 ? g_strdup_printf(", over %zu splits", skill->n_splits) : g_strdup("");
+    findings_note(found, "%s on %zu %s rows%s: %.3g. Always %s gives %.3g.", is_error ? "RMSE" : "Accuracy",
+                  skill->n_rows, where, splits, own,
+                  is_error ? "predicting the mean" : "naming the commonest class", baseline);
     json_object_set_new(found->extra, "skill",
                         json_pack("{ss,so,so,sI}", "metric", is_error ? "rmse" : "accuracy", "value",
                                   json_from_double(own), "baseline", json_from_double(baseline), "rows",

@@ -5,7 +5,7 @@
 #include "tabular/problem.h"
 
 typedef struct {
-    size_t n_rows;
+    size_t n_rows, n_splits;
     double own, baseline; /* Sums: of right labels, or of squared errors. */
 } held_out_skill;
 

@@ -39,6 +39,10 @@ def median(updates):
     return np.median(updates, axis=0)
 
 
+def total(updates):
+    return updates.sum(axis=0)
+
+
 def unchanged(updates):
     return updates
 

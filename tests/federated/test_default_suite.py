@@ -135,6 +135,7 @@ def test_every_relation_and_trait_that_is_listed_has_a_switch(instar):
         "plugin_without_effect",
         "defense_follows_order",
         "defense_ignores_updates",
+        "defense_enlarges_updates",
     }
 
 
@@ -258,3 +259,11 @@ def test_a_program_without_an_accuracy_is_told_what_was_left_out(instar_release)
 
 def test_a_key_of_testing_at_the_top_is_sent_there(instar):
     assert "'traits' belongs under 'testing'" in instar.config("metamorphic", config(traits=[]), code=2).err
+
+
+@pytest.mark.parametrize(("switch", "status", "code"), [("unweighted", "WARN", 0), (None, "FAIL", 1)])
+def test_a_known_failure_takes_the_place_of_the_default_relation(instar, switch, status, code):
+    testing = {"extra": [{"relation": "mean_of_parts", "known_failure": "not yet"}]}
+    only = ["--only", "mean_of_parts", "--only", "zero_rate"]
+    result = instar.config("metamorphic", config(switch, testing=testing), *only, code=code)
+    assert result.statuses == ["PASS", status]

@@ -109,18 +109,20 @@ OWN_CHECKS = [
     "plugin_without_effect",
     "defense_follows_order",
     "defense_ignores_updates",
+    "defense_enlarges_updates",
 ]
 
 
 @pytest.mark.parametrize(
     ("function", "statuses"),
     [
-        ("median", "PASS PASS PASS PASS"),
-        ("standardizes", "FAIL PASS SKIP SKIP"),
-        ("unchanged", "PASS WARN PASS PASS"),
-        ("sizes_by_place", "PASS WARN WARN PASS"),  # On equal clients it is the mean.
-        ("constant", "PASS PASS PASS WARN"),
-        ("needs_seven", "SKIP SKIP SKIP SKIP"),
+        ("median", "PASS PASS PASS PASS PASS"),
+        ("standardizes", "FAIL PASS SKIP SKIP SKIP"),
+        ("unchanged", "PASS WARN PASS PASS PASS"),
+        ("sizes_by_place", "PASS WARN WARN PASS PASS"),  # On equal clients it is the mean.
+        ("constant", "PASS PASS PASS WARN PASS"),
+        ("total", "PASS PASS PASS PASS WARN"),
+        ("needs_seven", "SKIP SKIP SKIP SKIP SKIP"),
     ],
 )
 def test_the_default_suite_tries_each(instar_release, function, statuses):

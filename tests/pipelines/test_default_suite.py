@@ -65,7 +65,7 @@ def test_a_large_table_is_sampled_by_class(instar, flags, n_rows):
 
 def test_what_the_budget_leaves_undone_is_no_pass(instar):
     result = check(instar, "Classifier", None, "--budget", "0.001", code=3)
-    assert set(result.statuses) == {"INCONCLUSIVE"}
+    assert set(result.statuses) == {"INCONCLUSIVE"} and "The budget ran out before" in result.out
     assert all("the budget had run out" in outcome["detail"] for outcome in result.outcomes)
     assert "INCONCLUSIVE" not in check(instar, "Classifier", None, "--budget", "1000", code=0).statuses
 

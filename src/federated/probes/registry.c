@@ -70,6 +70,7 @@
     ROW(trait_plugin_without_effect) \
     ROW(trait_defense_ignores_updates) \
     ROW(trait_defense_follows_order) \
+    ROW(trait_defense_enlarges_updates) \
     ROW(trait_idle_setting)
 
 #define DECLARE(def) extern const federated_relation def;

@@ -9,7 +9,7 @@
 static const param_spec keys[N_TABULAR_KEYS + 1] = {
     [KEY_NAME] = { "name", PARAM_TEXT, .summary = "Names the reports; the config's file name if left out." },
     [KEY_TABLE] = { "dataset", PARAM_TEXT,
-                    .summary = "lenses, iris, digits, or a CSV, TSV, ARFF or LIBSVM file." },
+                    .summary = "lenses, iris, digits, or a table file, such as CSV or ARFF." },
     [KEY_LABEL] = { "label", PARAM_TEXT,
                     .summary = "The class or target column, by name or position; else the last." },
     [KEY_IGNORE] = { "ignore", PARAM_NODE, .summary = "Columns to leave out." },

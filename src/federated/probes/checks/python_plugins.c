@@ -108,3 +108,27 @@ const federated_relation trait_defense_ignores_updates = {
         "a defense that gathers updates for several rounds first; else one that rejects them all",
     .plugins = NAMES(PYTHON_PLUGIN),
 };
+
+static void defense_enlarges_updates(probe *self)
+{
+    const recipe usual = usual_recipe(self);
+    const vector plain = update_of(self, usual);
+    for (tried_plugin each = { 0 }; next_plugin(self, usual, FALSE, &each);) {
+        if (each.model.diverged)
+            PROBE_SKIP(self, "the weights are not finite under %s", each.at->name);
+        const linear_fit fit = vector_fit(update_of(self, each.how), &plain, 1);
+        /* Noise, or the choice of one client, also lengthens the update, but in another direction. */
+        if (fit.weights[0] > 2 && fit.residual < 0.5)
+            PROBE_FAIL(self, "under %s, five honest clients move the model %.1f times as far as their mean",
+                       each.at->name, fit.weights[0]);
+    }
+    PROBE_PASS(self, "no defense in Python goes far beyond the mean of honest clients");
+}
+
+const federated_relation trait_defense_enlarges_updates = {
+    TRAIT("defense_enlarges_updates", defense_enlarges_updates,
+          "A defense in Python moves the model further than the mean does."),
+    .base.usual_cause =
+        "a server rate, or updates that are scaled up to a norm; else a sum in place of a mean",
+    .plugins = NAMES(PYTHON_PLUGIN),
+};

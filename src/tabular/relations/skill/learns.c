@@ -42,8 +42,9 @@ static void compare(test_case *self)
 const tabular_relation relation_learns_table = {
     .base.name = "learns",
     .base.summary = "Plant a simple signal in the table's own columns; predictions must follow it.",
-    .base.usual_cause = "rows and labels that fall out of step, rows prepared otherwise for predict than for "
-                        "fit, or a model that is never trained",
+    .base.usual_cause =
+        "rows and labels that fall out of step, rows prepared otherwise for predict than for "
+        "fit, missing numbers that turn its weights into NaN, or a model that is never trained",
     .base.method = PROBE_METHOD(add_runs, compare),
     .base.control = CONTROL_LEARNS,
     .role = ROLE_GENERAL,
