@@ -35,11 +35,12 @@ def read_mnist(folder: Path, prefix: str) -> Rows:
     return images.reshape(len(images), -1), read("labels-idx1", 8)
 
 
-def write_table(path: Path) -> Rows:
-    """Normal deviates with four decimals, in two classes that no plane separates."""
+def write_table(path: Path, n_classes: int) -> Rows:
+    """Normal deviates with four decimals, in equal classes that no plane separates."""
     random = np.random.default_rng(0)
     x = random.standard_normal((TABLE_ROWS, TABLE_COLUMNS)).round(4)
-    y = x @ random.standard_normal(TABLE_COLUMNS) / 7 + x[:, 0] * x[:, 1] > 0
+    score = x @ random.standard_normal(TABLE_COLUMNS) / 7 + x[:, 0] * x[:, 1]
+    y = np.searchsorted(np.quantile(score, np.arange(1, n_classes) / n_classes), score)
     header = ",".join([*(f"x{i}" for i in range(TABLE_COLUMNS)), "y"])
     formats = ["%.4f"] * TABLE_COLUMNS + ["%d"]
     np.savetxt(path, np.column_stack([x, y]), formats, ",", header=header, comments="")
@@ -69,7 +70,8 @@ def compare(name: str, model: str, train: Rows, test: Rows, folder: Path, repeat
     (theirs, their_accuracy), (whole, accuracy), (short, _) = map(min, zip(*trials))
     n_trainings = config["num_rounds"] * config["num_clients"]
     training = (whole - short) * n_trainings / (n_trainings - 1)
-    print(f"{name}.yaml, {model}: JAX {theirs:.2f} s with {baseline.form}, accuracy {their_accuracy:.3f}")
+    print(f"{name}.yaml, {model}, {train[1].max() + 1} classes")
+    print(f"  JAX {theirs:.2f} s with {baseline.form}, accuracy {their_accuracy:.3f}")
     print(f"  Instar, the whole process  {whole:5.2f} s  {theirs / whole:.2f}x, accuracy {accuracy:.3f}")
     print(f"  Instar, less its loading   {training:5.2f} s  {theirs / training:.2f}x", flush=True)
 
@@ -92,9 +94,9 @@ def main() -> None:
                 "mlp", "MLP", read_mnist(mnist, "train"), read_mnist(mnist, "t10k"), folder, arguments.repeats
             )
         if arguments.only != "mlp":
-            x, y = write_table(folder / "table.csv")
             cut = TABLE_ROWS * 4 // 5
-            for model in ("MLP", "Linear"):
+            for model, n_classes in (("MLP", 2), ("MLP", 3), ("MLP", 10), ("Linear", 2)):
+                x, y = write_table(folder / "table.csv", n_classes)
                 compare("table", model, (x[:cut], y[:cut]), (x[cut:], y[cut:]), folder, arguments.repeats)
 
 
