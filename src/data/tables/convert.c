@@ -25,10 +25,35 @@ const converted_format *convert_find_binary(GBytes *bytes)
 const converted_format *convert_find_text(const char *text, const char *path)
 {
     static const char spaces[] = " \t\r\n";
-    if (g_str_has_suffix(path, ".jsonl") || g_str_has_suffix(path, ".ndjson"))
+    if (g_regex_match_simple("\\.(jsonl|ndjson)(\\.(gz|bz2|xz|zst))?\\z", path, G_REGEX_RAW, 0))
         return &json_lines;
     text += strspn(text, "[ \t\r\n");
     return *text == '{' && text[1 + strspn(text + 1, spaces)] == '"' ? &json_lines : NULL;
+}
+
+const char *convert_describe_unread(GBytes *bytes)
+{
+    static const struct {
+        size_t offset;
+        const char *mark, *description;
+    } formats[] = {
+        { 0, "\xd0\xcf\x11\xe0",
+          "an old or encrypted Excel workbook; save it as .xlsx or CSV, without a password" },
+        { 0, "ARROW1", "a Feather file; save the table as Parquet or CSV" },
+        { 0, "ORC\n", "an ORC file; save the table as Parquet or CSV" },
+        { 0, "\x80\x04\x95", "a pickle; save the table as Parquet or CSV" },
+        { 0, "\x80\x05\x95", "a pickle; save the table as Parquet or CSV" },
+        { 0, "\x04\x22\x4d\x18", "compressed with LZ4; unpack it first" },
+        { 257, "ustar", "a tar archive; unpack it first" },
+    };
+    size_t size;
+    const char *start = g_bytes_get_data(bytes, &size);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const size_t offset = formats[i].offset, length = strlen(formats[i].mark);
+        if (size >= offset + length && memcmp(start + offset, formats[i].mark, length) == 0)
+            return formats[i].description;
+    }
+    return NULL;
 }
 
 static gboolean run_converter(const converted_format *format, GBytes *bytes, const char *decimal,

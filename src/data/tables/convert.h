@@ -14,6 +14,9 @@ typedef struct {
 const converted_format *convert_find_binary(GBytes *bytes);
 const converted_format *convert_find_text(const char *text, const char *path);
 
+/* For bytes that are no text: the format that they have and what to do about it, or NULL if it is unknown. */
+const char *convert_describe_unread(GBytes *bytes);
+
 /* Returns the CSV, whose numbers have that decimal mark. `remarks` gets the fields of the converter's
  * Remarks. */
 GBytes *convert_to_csv(const converted_format *format, GBytes *bytes, const char *path, const char *decimal,

@@ -10,7 +10,6 @@
 
 #define MAX_FILE_BYTES ((size_t)1 << 31)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define OLD_EXCEL_MARK "\xd0\xcf\x11\xe0"
 
 /* Tables shrink about tenfold. A small file that claims far more is refused before it fills the memory. */
 enum { ALWAYS_UNPACKED = 64 << 20, MOST_GROWTH = 200 };
@@ -75,10 +74,9 @@ static gboolean check_text(const sheet *file, GError **error)
     const char *bad = NULL;
     if (g_utf8_validate_len(file->rows.at, g_bytes_get_size(file->bytes), &bad))
         return TRUE;
-    if (g_str_has_prefix(file->rows.at, OLD_EXCEL_MARK))
-        return FAIL(error, ERROR_INPUT,
-                    "%s: is an old or encrypted Excel workbook; save it as .xlsx or CSV, without a password",
-                    file->path);
+    const char *other = convert_describe_unread(file->bytes);
+    if (other)
+        return FAIL(error, ERROR_INPUT, "%s: is %s", file->path, other);
     text_cursor line = file->rows;
     while (line.at + strcspn(line.at, "\r\n") < bad)
         cursor_skip_line(&line);
