@@ -9,6 +9,11 @@ import importlib.util
 import io
 import json
 import lzma
+import pickle
+import re
+import struct
+import tarfile
+import uuid
 import zipfile
 
 import pytest
@@ -46,12 +51,23 @@ def parquet(table):
     return file.getvalue()
 
 
-def workbook(**sheets):
+def zstd(data):
+    return peer("pyarrow").compress(data, "zstd", asbytes=True)
+
+
+def pzstd(data):
+    frame = zstd(data)
+    return struct.pack("<3I", 0x184D2A50, 4, len(frame)) + frame
+
+
+def workbook(merged=(), **sheets):
     book, file = peer("openpyxl").Workbook(), io.BytesIO()
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
+    for cells in merged:
+        sheet.merge_cells(cells)
     book.save(file)
     return file.getvalue()
 
@@ -64,6 +80,8 @@ FORMS = {
     "gzip": (lambda: gzip.compress(as_csv()), "csv"),
     "bzip2": (lambda: bz2.compress(as_csv()), "csv"),
     "xz": (lambda: lzma.compress(as_csv()), "csv"),
+    "zstd": (lambda: zstd(as_csv()), "csv"),
+    "pzstd": (lambda: pzstd(as_csv()), "csv"),
     "jsonl": (as_json_lines, "jsonl"),
     "jsonl gzip": (lambda: gzip.compress(as_json_lines()), "jsonl"),
     "parquet": (lambda: parquet(peer("pyarrow").table(list(map(list, zip(*ROWS))), NAMES)), "parquet"),
@@ -114,6 +132,64 @@ def test_a_workbook_says_which_sheet_is_read_and_refuses_a_formula_without_a_res
     assert "the formula in A4 has no result" in refusal(instar, workbook(first=[*rows, ["=A2+A3", "p"]]))
 
 
+def test_parquet_bytes_are_texts_and_minus_zero_is_no_class(instar):
+    columns = {
+        "zip": [b"007", b"NA", b"\xff\0"],
+        "key": [uuid.UUID(int=each) for each in (255, 254, 255)],
+        "wait": [datetime.timedelta(each) for each in range(3)],
+        "y": [0.0, -0.0, 1.0],
+    }
+    summary = read(instar, parquet(peer("pyarrow").table(columns)))
+    assert summary["class_counts"] == {"0": 2, "1": 1}
+    assert summary["columns"][0]["values"] == ["007", "NA", "ff00"]
+    assert len(summary["columns"][1]["values"]) == 2
+    assert "'wait' holds spans of time" in notes(summary)
+
+
+def with_results(book, results, calculation):
+    """As XlsxWriter stores formulas, and a spreadsheet."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            text = re.sub(
+                "</f><v ?(/>|></v>)", lambda _: f"</f><v>{results.pop(0)}</v>", old.read(name).decode()
+            )
+            new.writestr(name, text.replace('fullCalcOnLoad="1"', calculation))
+    return file.getvalue()
+
+
+def test_zeros_that_stand_in_for_results_are_refused(instar):
+    book, asked = workbook(data=[["x", "y"], ["=1-1", "p"], ["=2-1", "q"]]), 'fullCalcOnLoad="1"'
+    assert "the formula in A2 has no result" in refusal(instar, with_results(book, [0, 0], asked))
+    assert read(instar, with_results(book, [0, 1], asked))["columns"][0]["max"] == 1
+    assert read(instar, with_results(book, [0, 0], ""))["columns"][0]["max"] == 0
+
+
+def test_a_sheet_reads_as_it_looks(instar):
+    rows = [
+        ["Harvest"],
+        ["id", "town", "y"],
+        [1, "Ulm", "p"],
+        [2, None, "q_x000D_"],
+        [3, "Bonn", "q"],
+        [4, "Ulm"],
+    ]
+    book = workbook(["B1:D1", "C3:C4", "D5:D6"], cover=[[None, "Hello"]], data=[[None, *row] for row in rows])
+    summary = read(instar, book)
+    assert content(summary) == content(read(instar, "town,y\nUlm,p\nUlm,q\nBonn,q\nUlm,q\n"))
+    assert "merged cells" in notes(summary)
+
+
+def test_half_an_emoji_is_no_missing_cell(instar):
+    column = read(instar, '{"x": "\\ud83d", "y": 0}\n{"x": "a", "y": 1}\n')["columns"][0]
+    assert column["values"] == ["\\ud83d", "a"]
+
+
+def test_the_extension_of_json_lines_counts_when_compressed(instar):
+    name = save(instar, gzip.compress(b"[1,2,0]\n[2,3,1]\n"), "a.jsonl.gz")
+    assert "line 1 is no JSON object" in instar("inspect", name, code=2).err
+
+
 def test_numbers_stored_as_text_on_a_sheet_behind_the_cover(instar):
     book = workbook(cover=[["Harvest"]], data=[["x", "y"], ["1.234,5", "p"], [8.771, "q"], ["2.000", "q"]])
     column = read(instar, book, "--thousands", ".")["columns"][0]
@@ -143,6 +219,9 @@ REFUSALS = {
     "is one JSON object": '{"x": {"0": 1}, "y": {"0": 1}}',
     "table.csv:3:1: 'Infinity' is not a finite": '{"x": 1.5, "y": 0}\n' * 2 + '{"x": Infinity, "y": 1}\n',
     "no Excel workbook": zipped_csv(),
+    "a tar archive": gzip.compress(tarfile.TarInfo("a.csv").tobuf(), mtime=0),
+    "a pickle": pickle.dumps(ROWS),
+    "a Feather file": b"ARROW1\0\0\xff",
     "old or encrypted Excel workbook": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0",
 }
 

@@ -11,6 +11,7 @@ import csv
 import datetime
 import importlib
 import json
+import re
 import shlex
 import sys
 import warnings
@@ -54,16 +55,35 @@ def note_nested(name: str, remarks: Remarks) -> None:
     remarks.notes.append(f"column '{name}' holds lists or objects, each of which is read as one category")
 
 
+def holds_bytes(kind: Any) -> bool:
+    return "binary" in str(kind) or "uuid" in str(kind)
+
+
+def bytes_text(value: bytes) -> str:
+    """Hive and Impala store texts as plain bytes. Other bytes are shown in hexadecimal."""
+    text = value.decode(errors="replace")
+    return value.hex() if "\0" in text or "\ufffd" in text else text
+
+
 def parquet_texts(cells: Any, decimal: str) -> list[Any]:
     arrow, compute = need("pyarrow"), need("pyarrow.compute")
     if arrow.types.is_floating(cells.type):
         cells = compute.if_else(compute.is_nan(cells), None, cells)
     if arrow.types.is_boolean(cells.type) or arrow.types.is_nested(cells.type):
         return list(cells.to_pylist())
+    if holds_bytes(cells.type):
+        return [each if each is None else bytes_text(each) for each in cells.cast("large_binary").to_pylist()]
     texts = cells.cast(arrow.string())
     if arrow.types.is_floating(cells.type) or arrow.types.is_decimal(cells.type):
+        # Rounding leaves -0, which as a label would be a class of its own.
+        texts = compute.if_else(compute.equal(texts, "-0"), "0", texts)
         texts = compute.replace_substring(texts, ".", decimal)
     return list(texts.to_pylist())
+
+
+def holds_periods(column: Any) -> bool:
+    """Only once pandas is imported does pyarrow know the type."""
+    return "pandas.period" in f"{column.type} {column.metadata}"
 
 
 def parquet_rows(path: str, decimal: str, remarks: Remarks) -> Iterator[Any]:
@@ -77,8 +97,10 @@ def parquet_rows(path: str, decimal: str, remarks: Remarks) -> Iterator[Any]:
     for place, column in enumerate(schema[each] for each in order):
         if types.is_nested(column.type):
             note_nested(column.name, remarks)
-        elif types.is_dictionary(column.type) or "string" in str(column.type):
+        elif types.is_dictionary(column.type) or "string" in str(column.type) or holds_bytes(column.type):
             remarks.text_columns.append(place)
+        elif types.is_duration(column.type) or holds_periods(column):
+            remarks.notes.append(f"column '{column.name}' holds spans of time, which are read as numbers")
     yield [schema[column].name for column in order]
     for batch in file.iter_batches(max(1, 1_000_000 // max(1, len(order))), use_threads=False):
         yield from zip(*(parquet_texts(batch[column], decimal) for column in order))
@@ -97,57 +119,92 @@ def check_workbook(path: str) -> None:
 def excel_value(cell: Any, decimal: str) -> Any:
     if isinstance(cell.value, float):
         return repr(cell.value).replace(".", decimal)
+    if isinstance(cell.value, str):
+        return cell.value.replace("_x000D_", "\r")  # Excel's escape, which openpyxl leaves in.
     is_day = isinstance(cell.value, datetime.datetime) and cell.value.time() == datetime.time()
     return cell.value.date() if is_day else cell.value
 
 
-def sheet_cells(sheet: Any, decimal: str) -> tuple[list[list[Any]], set[str]]:
-    """The rows without their empty ends, and the places of the cells that are stored without a value."""
+def sheet_cells(sheet: Any, decimal: str) -> list[list[Any]]:
+    """The rows without their empty ends."""
     sheet.reset_dimensions()  # Some programs write wrong ones.
-    rows, hollow, width = [], set(), 0
+    rows, width = [], 0
     for cells in sheet.iter_rows():
         row = [excel_value(cell, decimal) for cell in cells]
-        hollow |= {
-            cell.coordinate
-            for cell in cells
-            if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
-        }
         while row and row[-1] is None:
             row.pop()
         rows.append(row)
         width = max(width, len(row))
         check_size(len(rows) if row else 0, width)
-    return rows, hollow
+    return rows
 
 
-def check_formulas(sheet: Any, hollow: set[str]) -> None:
-    """A script that writes a formula stores no result, and that is no missing cell."""
-    sheet.reset_dimensions()
-    for cell in (cell for cells in sheet.iter_rows() for cell in cells):
-        if cell.data_type == "f" and cell.coordinate in hollow:
-            raise Refusal(
-                f"the formula in {cell.coordinate} has no result; open and save it in a spreadsheet"
-            )
+def asks_for_calculation(path: str) -> bool:
+    """openpyxl says so of every workbook that does not deny it."""
+    with zipfile.ZipFile(path) as archive:
+        return bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
+
+
+def check_formulas(path: str, sheet: Any) -> None:
+    """A script that writes a formula stores no result, or 0 for each as XlsxWriter does. Neither is data."""
+    formulas = need("openpyxl").load_workbook(path, read_only=True)[sheet.title]
+    formulas.reset_dimensions()
+    results = [
+        result
+        for row, results_row in zip(formulas.iter_rows(), sheet.iter_rows())
+        for formula, result in zip(row, results_row)
+        if formula.data_type == "f"
+    ]
+    if all(cell.value == 0 for cell in results) and asks_for_calculation(path):
+        hollow = results
+    else:
+        hollow = [cell for cell in results if cell.value is None and cell.data_type == "n"]
+    if hollow:
+        place = hollow[0].coordinate
+        raise Refusal(f"the formula in {place} has no result; recalculate and save it in a spreadsheet")
+
+
+def fill_merged_cells(rows: list[list[Any]], ranges: list[str], remarks: Remarks) -> None:
+    """Only the first cell of a range holds its value. A title must not spread, so values only go down."""
+    for each in ranges:
+        left, top, _, bottom = need("openpyxl.utils").range_boundaries(each)
+        value = rows[top - 1][left - 1] if top <= len(rows) and left <= len(rows[top - 1]) else None
+        for index in range(top, min(bottom, len(rows))):
+            if value is None or not rows[index] or rows[index][left - 1] is not None:
+                break
+            rows[index][left - 1] = value
+    if ranges:
+        remarks.notes.append(
+            f"merged cells, such as {ranges[0]}, give their value to each of their rows, in their first column"
+        )
+
+
+def find_margin(rows: list[list[Any]]) -> int:
+    """The number of empty columns at the left."""
+    return min((next(i for i, cell in enumerate(row) if cell is not None) for row in rows if row), default=0)
 
 
 def excel_rows(path: str, decimal: str, remarks: Remarks) -> Iterator[Any]:
     check_workbook(path)
-    load = need("openpyxl").load_workbook
-    book = load(path, read_only=True, data_only=True)
+    book = need("openpyxl").load_workbook(path, read_only=True, data_only=True)
     shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if not shown:
         raise Refusal("has no sheet of cells that is not hidden")
     for sheet in shown:
-        rows, hollow = sheet_cells(sheet, decimal)
-        width = max(map(len, rows), default=0)
-        if width > 1:  # One column is more likely a cover sheet.
+        rows = sheet_cells(sheet, decimal)
+        margin, width = find_margin(rows), max(map(len, rows), default=0)
+        if width - margin > 1:  # One column is more likely a cover sheet.
             break
-    if hollow:
-        check_formulas(load(path, read_only=True)[sheet.title], hollow)
+    with sheet._get_source() as source:  # A sheet that is read row by row does not tell its merged cells.
+        xml = source.read().decode(errors="replace")
+    if re.search(r"<(\w+:)?f[\s/>]", xml):
+        check_formulas(path, sheet)
     if len(shown) > 1:
         advice = "to read another, move it to the front"
         remarks.notes.append(f"of its {len(shown)} sheets, '{sheet.title}' is read; {advice}")
-    yield from (row and row + [None] * (width - len(row)) for row in rows)
+    rows = [row and row + [None] * (width - len(row)) for row in rows]
+    fill_merged_cells(rows, re.findall(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', xml), remarks)
+    yield from (row[margin:] for row in rows)
 
 
 def distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -215,7 +272,7 @@ def main(kind: str, path: str, out: str, remarks_path: str, decimal: str) -> Non
     warnings.simplefilter("ignore")
     remarks = Remarks()
     try:
-        with open(out, "w", encoding="utf-8", errors="replace", newline="") as file:
+        with open(out, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             csv.writer(file).writerows(READERS[kind](path, decimal, remarks))
     except Refusal as refusal:
         remarks.error = str(refusal)
