@@ -137,6 +137,7 @@ def test_parquet_bytes_are_texts_and_minus_zero_is_no_class(instar):
         "zip": [b"007", b"NA", b"\xff\0"],
         "key": [uuid.UUID(int=each) for each in (255, 254, 255)],
         "wait": [datetime.timedelta(each) for each in range(3)],
+        "price": ["1.5", "2.5", "ask"],
         "y": [0.0, -0.0, 1.0],
     }
     summary = read(instar, parquet(peer("pyarrow").table(columns)))
@@ -144,6 +145,7 @@ def test_parquet_bytes_are_texts_and_minus_zero_is_no_class(instar):
     assert summary["columns"][0]["values"] == ["007", "NA", "ff00"]
     assert len(summary["columns"][1]["values"]) == 2
     assert "'wait' holds spans of time" in notes(summary)
+    assert "'price' holds numbers as strings" in notes(summary) and "'zip'" not in notes(summary)
 
 
 def with_results(book, results, calculation):

@@ -55,6 +55,12 @@ def note_nested(name: str, remarks: Remarks) -> None:
     remarks.notes.append(f"column '{name}' holds lists or objects, each of which is read as one category")
 
 
+def note_fractions(name: str, texts: list[Any], remarks: Remarks) -> None:
+    """One slip makes pandas store a whole column of measurements as strings. Whole numbers may be codes."""
+    if 2 * sum(bool(re.fullmatch(r"-?\d+[.,]\d+", text or "")) for text in texts) > sum(map(bool, texts)):
+        remarks.notes.append(f"column '{name}' holds numbers as strings, so it is read as categories")
+
+
 def holds_bytes(kind: Any) -> bool:
     return "binary" in str(kind) or "uuid" in str(kind)
 
@@ -102,8 +108,12 @@ def parquet_rows(path: str, decimal: str, remarks: Remarks) -> Iterator[Any]:
         elif types.is_duration(column.type) or holds_periods(column):
             remarks.notes.append(f"column '{column.name}' holds spans of time, which are read as numbers")
     yield [schema[column].name for column in order]
-    for batch in file.iter_batches(max(1, 1_000_000 // max(1, len(order))), use_threads=False):
-        yield from zip(*(parquet_texts(batch[column], decimal) for column in order))
+    batches = file.iter_batches(max(1, 1_000_000 // max(1, len(order))), use_threads=False)
+    for number, batch in enumerate(batches):
+        texts = [parquet_texts(batch[column], decimal) for column in order]
+        for place in remarks.text_columns if number == 0 else ():
+            note_fractions(schema[order[place]].name, texts[place][:1000], remarks)
+        yield from zip(*texts)
 
 
 def check_workbook(path: str) -> None:
