@@ -20,6 +20,11 @@ foreach(name process_worker_start process_worker_ask process_worker_fail process
   target_link_options(fuzz_outside INTERFACE LINKER:--wrap=${name})
 endforeach()
 
+add_library(fuzz_configs OBJECT configs.c)
+target_link_libraries(fuzz_configs PUBLIC instar_library)
+target_link_options(fuzz_configs INTERFACE LINKER:--wrap=scratch_new,--wrap=scratch_free)
+target_compile_definitions(fuzz_configs PRIVATE WORKERS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/workers")
+
 fuzz_target(config instar_config)
 fuzz_target(table)
 fuzz_target(idx)
@@ -29,8 +34,9 @@ fuzz_target(journal instar_exec)
 fuzz_target(counterexample instar_tabular)
 fuzz_target(reply instar_library)
 fuzz_target(saved_runs instar_library)
-fuzz_target(worker instar_library)
-target_compile_definitions(fuzz_worker PRIVATE WORKERS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/workers")
+fuzz_target(suite fuzz_configs)
+fuzz_target(worker fuzz_configs)
+target_link_options(fuzz_worker PRIVATE LINKER:--wrap=tester_run)
 
 if(INSTAR_SANITIZE MATCHES fuzzer)
   # The kernels parse nothing, and take long to build and to run with sanitizers.

@@ -15,7 +15,7 @@ import pytest
 from support.programs import FUZZ, ROOT, environment
 
 CUT = b"@@@@"  # Between the files of one input.
-RUNS = {"worker": 400}
+RUNS = {"suite": 200}
 USUAL_RUNS = 3000
 UNTIDY = 'a,b,class\n"1,234.5",2" pipe,u\n"1\u00a0234",NA,v\n\nSource: me, 2020\n\x1a'
 
@@ -157,27 +157,57 @@ def recorded_replies(instar, config):
     return [list(framed_parts(reply)) for reply in framed_parts(log.read_bytes())]
 
 
-def framework_replies():
-    """Written out, since a real worker's would hold a megabyte of weights."""
+def call(name, *numbers, weights=b""):
+    return [f"call\0{name}\0".encode(), struct.pack(f"{len(numbers)}I", *numbers), weights]
 
-    def call(name, *numbers, weights=b""):
-        return [f"call\0{name}\0".encode(), struct.pack(f"{len(numbers)}I", *numbers), weights]
 
+def written_replies():
+    """Of the workers that would have to import PyTorch."""
     uploads = [call("upload", client, weights=b"echo") for client in (0, 1)]
-    start = [call("epoch", 0, 0), call("global_weights")]
-    end = [call("all_uploads"), call("global_weights"), call("end_round", weights=b"echo"), [b"result\0\0"]]
-    return [*start, *uploads, *end]
+    start = [call("cohort"), call("epoch", 0, 0), call("global_weights")]
+    end = [call("global_weights"), call("end_round", weights=b"echo")]
+    model = [b"call\0model\0", b'[["w", 2], ["b", 1]]', struct.pack("3f", 1, 2, 3)]
+    scores = call("scores", 0, 1, weights=struct.pack("2f", 0.5, 2))
+    return {
+        "framework": [*start, *uploads, call("all_uploads"), *end, [b"result\0\0"]] * 2,
+        "own_model": [model, *start, *uploads, *end, scores, call("scores"), [b"result\0\0"]] * 2,
+    }
+
+
+def conversations(instar):
+    """For each config, the byte that picks it and its worker's replies."""
+    written = written_replies()
+    for index, config in enumerate(sorted(ROOT.glob("tests/fuzz/workers/*.yaml"))):
+        yield bytes([index]), written.get(config.stem) or recorded_replies(instar, config)
+
+
+def beginnings(choice, replies, most_bytes):
+    starts = [CUT.join(map(b"####".join, replies[:count])) for count in (1, 3, 4, 11, 30)]
+    return [choice + start for start in starts if len(start) < most_bytes]
+
+
+def suite_seeds(instar):
+    for choice, replies in conversations(instar):
+        yield from beginnings(choice, replies, 32_000)
 
 
 def worker_seeds(instar):
-    for index, config in enumerate(sorted(ROOT.glob("tests/fuzz/workers/*.yaml"))):
-        replies = framework_replies() if config.stem == "framework" else recorded_replies(instar, config)
-        starts = [CUT.join(map(b"####".join, replies[:count])) for count in (1, 3, 10, 30)]
-        yield from (bytes([index]) + start for start in starts if len(start) < 32_000)
+    for choice, replies in conversations(instar):
+        yield from beginnings(choice, replies, 2000) or [choice + shortened_trace(*replies[0])]
     yield b"\0" + struct.pack("<Q", 8) + b"result\0\0" + struct.pack("<Q", 1) + b"x"
 
 
-TARGETS = sorted(path.stem for path in ROOT.glob("tests/fuzz/*.c") if path.stem not in ("input", "outside"))
+def shortened_trace(head, messages, numbers):
+    """An app's first reply, cut down to one exchange."""
+    trace = json.loads(messages)
+    first = trace["exchanges"][0]
+    n_numbers = first["reply"]["start"] + first["reply"]["count"]
+    return b"####".join(
+        [head, json.dumps({**trace, "exchanges": [first]}).encode(), numbers[: 8 * n_numbers]]
+    )
+
+
+TARGETS = sorted(path.stem for path in ROOT.glob("tests/fuzz/*.c") if not path.with_suffix(".h").exists())
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -2,4 +2,4 @@ dataset: lenses
 splits: 1
 subject: {builtin: id3}
 testing:
-  metamorphic: [{relation: "subjects.py:unchanged", cases: 1}, {relation: "subjects.py:twice", cases: 1}]
+  metamorphic: [{relation: "subjects.py:twice", cases: 1}, {relation: "subjects.py:unchanged", cases: 1}]

@@ -1,4 +1,4 @@
-"""Subjects whose workers' replies are recorded as the seeds of ../worker.c."""
+"""Subjects whose workers' replies are recorded as the seeds of ../worker.c and ../suite.c."""
 
 import numpy as np
 
@@ -7,6 +7,10 @@ import instar
 
 def mean(updates, sizes):
     return np.average(updates, axis=0, weights=sizes)
+
+
+def defense(updates):
+    return updates[0]
 
 
 class Nearest:
