@@ -21,7 +21,8 @@ static const compression compressions[] = {
     { "bzip2", "BZh", ARCHIVE_FILTER_BZIP2 },
     { "xz", "\xfd\x37zXZ", ARCHIVE_FILTER_XZ },
     { "zstd", "\x28\xb5\x2f\xfd", ARCHIVE_FILTER_ZSTD },
-    { "zstd", "\x50\x2a\x4d\x18", ARCHIVE_FILTER_ZSTD }, /* pzstd starts with a frame to skip. */
+    /* pzstd starts with a frame to skip. */
+    { "zstd", "\x50\x2a\x4d\x18", ARCHIVE_FILTER_ZSTD },
 };
 
 static const compression *find_compression(GBytes *packed)

@@ -185,7 +185,7 @@ def fill_merged_cells(rows: list[list[Any]], ranges: list[str], remarks: Remarks
             rows[index][left - 1] = value
     if ranges:
         remarks.notes.append(
-            f"merged cells, such as {ranges[0]}, give their value to each of their rows, in their first column"
+            f"merged cells, such as {ranges[0]}, fill each of their rows, in their first column"
         )
 
 
