@@ -26,6 +26,9 @@ static protocol_block cut(protocol_block *rest, const char *mark, gboolean *is_l
     const char *found = memmem(all.bytes, all.size, mark, MARK_SIZE);
     if ((*is_last = !found))
         return all;
+    /* A reply that ends with a number such as 2.5 ends with an '@' of its own. */
+    while (*mark == '@' && found + MARK_SIZE < all.bytes + all.size && found[MARK_SIZE] == '@')
+        found++;
     const size_t size = found - all.bytes;
     *rest = (protocol_block){ found + MARK_SIZE, all.size - size - MARK_SIZE };
     return (protocol_block){ all.bytes, size };

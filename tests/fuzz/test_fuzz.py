@@ -15,7 +15,7 @@ import pytest
 from support.programs import FUZZ, ROOT, environment
 
 CUT = b"@@@@"  # Between the files of one input.
-RUNS = {"suite": 200}
+RUNS = {"suite": 300, "worker": 2000}
 USUAL_RUNS = 3000
 UNTIDY = 'a,b,class\n"1,234.5",2" pipe,u\n"1\u00a0234",NA,v\n\nSource: me, 2020\n\x1a'
 
@@ -182,7 +182,9 @@ def conversations(instar):
 
 
 def beginnings(choice, replies, most_bytes):
-    starts = [CUT.join(map(b"####".join, replies[:count])) for count in (1, 3, 4, 11, 30)]
+    """The last one skips ahead, since cases do not run in the order of their checks."""
+    parts = [*(replies[:count] for count in (1, 3, 4, 11, 30)), replies[:2] + replies[-2:]]
+    starts = [CUT.join(map(b"####".join, part)) for part in parts]
     return [choice + start for start in starts if len(start) < most_bytes]
 
 
