@@ -1,6 +1,7 @@
 """The reference simulator: its bits, its plugins, and FLTest's measured results."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -31,7 +32,8 @@ PINNED = "06df3f7b0265e3437b44a9af4ebde3c1985caad64480393cdca7b0e122776abe"
 
 def cpu_has(flag):
     with open("/proc/cpuinfo") as file:
-        return flag in file.read().split()
+        # Under scripts/arm the file describes the machine that runs qemu.
+        return flag in file.read().split() and "INSTAR_TEST_BUILD" not in os.environ
 
 
 def test_bits_depend_on_neither_threads_nor_instruction_set(instar_release):
