@@ -1,8 +1,10 @@
-/* A byte that picks a config in workers/, then all that its worker replies. The whole suite runs on that. */
+/* The input of suite.c, but only the subject's start and one case run on it, which reads every kind of reply.
+ */
+#include "configs.h"
+#include "engine/compose.h"
+#include "engine/tester.h"
 #include "exec/protocol.h"
 #include "input.h"
-#include "library/open_suite.h"
-#include "outside.h"
 
 static void try_as_one_reply(const uint8_t *bytes, size_t size)
 {
@@ -14,22 +16,28 @@ static void try_as_one_reply(const uint8_t *bytes, size_t size)
         g_assert_true(reply.blocks[i].bytes + reply.blocks[i].size <= message.str + size);
 }
 
-static const suite *suite_at(size_t index)
+static void try_first_case(const test_plan *setup, const test_options *options)
 {
-    static const char *const names[] = { "aggregator", "app",       "classifier",
-                                         "framework",  "regressor", "relation" };
-    static config *files[G_N_ELEMENTS(names)];
-    static suite *suites[G_N_ELEMENTS(names)];
-    index %= G_N_ELEMENTS(names);
-    if (!suites[index]) {
-        g_autofree char *path = g_strdup_printf("%s/%s.yaml", WORKERS_DIR, names[index]);
-        GError *error = NULL;
-        files[index] = config_load(path, &error);
-        g_assert_no_error(error);
-        suites[index] = open_suite(files[index], &(suite_options){ 0 }, &error);
-        g_assert_no_error(error);
-    }
-    return suites[index];
+    const check *first = setup->checks->pdata[0];
+    for (guint i = 1; i < setup->checks->len && first->hidden; i++)
+        first = setup->checks->pdata[i];
+    size_t n_steps;
+    g_autofree relation_step *steps = compose_draw_steps(first, 0, MAX(setup->n_samples, 1), &n_steps);
+    const test_input *base = setup->n_samples ? setup->draw_sample(setup, 0) : first->base;
+    g_auto(runner) means = runner_new(options);
+    g_autoptr(test_case) tried =
+        test_case_try(&means, setup, first, base, setup->n_samples > 0, steps, n_steps);
+    g_assert_cmpint(tried->result, !=, CASE_PENDING);
+}
+
+__typeof__(tester_run) __wrap_tester_run; /* NOLINT(bugprone-reserved-identifier) */
+
+gboolean __wrap_tester_run(const test_plan *setup, const test_options *options, const GError *start_error,
+                           G_GNUC_UNUSED findings *found, GError **error)
+{
+    if (!start_error)
+        try_first_case(setup, options);
+    return FAIL(error, ERROR_INPUT, "no other case runs here");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -37,13 +45,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (size == 0)
         return 0;
     try_as_one_reply(bytes + 1, size - 1);
-    outside_set_replies(bytes + 1, size - 1);
-    const suite *tested = suite_at(bytes[0]);
-    g_autoptr(thread_pool) pool = thread_pool_new(1);
-    GError *error = NULL;
-    const test_options options = { .executor = &(executor){ .pool = pool }, .fails_fast = TRUE };
-    g_autoptr(findings) found = tested->test(tested, &options, &error);
-    if (input_accepted(found != NULL, &error))
-        g_assert_cmpuint(found->outcomes->len, >, 0);
+    configs_test(bytes, size);
     return 0;
 }
