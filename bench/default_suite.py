@@ -2,7 +2,8 @@
 
     python bench/default_suite.py TABLE.csv FILE.py:NAME
 
-NAME makes a model, and the table's last column is its label. Each figure is a median of three.
+NAME makes a model, and the table's last column is its label. The fits and the suite take turns, as a shared
+machine's pace drifts, and the ratio is the median of seven turns. The other figures are medians of three.
 """
 
 from __future__ import annotations
@@ -30,9 +31,9 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
     return statistics.median(once() for _ in range(repeats))
 
 
-def time_check(table: str, subject: str, folder: str) -> float:
+def time_check(table: str, subject: str, folder: str, repeats: int) -> float:
     command = [str(ROOT / "build/instar"), "check", table, "--python", subject, "-j1", "-o", folder]
-    return median_seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), 3)
+    return median_seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), repeats)
 
 
 def main(path: str, subject: str) -> None:
@@ -43,14 +44,20 @@ def main(path: str, subject: str) -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     file, _, name = subject.rpartition(":")
     table, make = pandas.read_csv(path), getattr(import_file(file), name)
-    fit = median_seconds(lambda: make().fit(table.iloc[:, :-1], table.iloc[:, -1]), 31)
     with tempfile.TemporaryDirectory() as folder:
-        whole = time_check(path, subject, folder)
-        print(f"{len(table)} rows: {whole:.2f} s, the time of {whole / fit:.0f} fits of {1000 * fit:.1f} ms")
+        turns = []
+        for _ in range(7):
+            fit = median_seconds(lambda: make().fit(table.iloc[:, :-1], table.iloc[:, -1]), 31)
+            whole = time_check(path, subject, folder, 1)
+            turns.append((whole / fit, whole, fit))
+        turns.sort()
+        ratio, whole, fit = turns[len(turns) // 2]
+        print(f"{len(table)} rows: {whole:.2f} s, the time of {ratio:.0f} fits of {1000 * fit:.1f} ms")
+        print(f"The turns ranged from {turns[0][0]:.0f} to {turns[-1][0]:.0f} fits")
         seconds = []
         for n_rows in (2000, 200000):
             table.sample(n_rows, replace=True, random_state=0).to_csv(f"{folder}/long.csv", index=False)
-            seconds.append(time_check(f"{folder}/long.csv", subject, folder))
+            seconds.append(time_check(f"{folder}/long.csv", subject, folder, 3))
     print(f"2,000 rows: {seconds[0]:.2f} s; 200,000: {seconds[1]:.2f} s")
 
 

@@ -37,11 +37,12 @@ fit, predict = Estimator.fit, Estimator.predict
 
 @functools.wraps(fit)
 def recording_fit(self, X, y, **weights):
-    self.recorded = (self.get_params(), X.copy(), y.copy(), weights)
+    self.run_index = len(runs)
+    runs.append((self.get_params(), X.copy(), y.copy(), weights, []))
     return fit(self, X, y, **weights)
 
 def recording_predict(self, X):
-    runs.append((*self.recorded, X.copy()))
+    runs[self.run_index][-1].append(X.copy())
     return predict(self, X)
 
 def save():
@@ -53,13 +54,17 @@ atexit.register(save)
 """
 
 PLAIN_LOOP = """
-import pickle
+import contextlib, pickle
 from {module} import {name} as Estimator
 
 with open("runs.pickle", "rb") as file:
     runs = pickle.load(file)
-for params, X, y, weights, test in runs:
-    Estimator(**params).fit(X, y, **weights).predict(test)
+for params, X, y, weights, tests in runs:
+    with contextlib.suppress(ValueError):  # Some runs ask whether it takes missing numbers.
+        model = Estimator(**params).fit(X, y, **weights)
+    for test in tests:
+        with contextlib.suppress(ValueError):
+            model.predict(test)
 print(len(runs))
 """
 
