@@ -3,7 +3,7 @@
     python bench/default_suite.py TABLE.csv FILE.py:NAME
 
 NAME makes a model, and the table's last column is its label. The fits and the suite take turns, as a shared
-machine's pace drifts, and the ratio is the median of seven turns. The other figures are medians of three.
+machine's pace drifts, and the ratio is the median of 15 turns. The other figures are medians of three.
 """
 
 from __future__ import annotations
@@ -44,11 +44,16 @@ def main(path: str, subject: str) -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     file, _, name = subject.rpartition(":")
     table, make = pandas.read_csv(path), getattr(import_file(file), name)
+    X, y = table.iloc[:, :-1], table.iloc[:, -1]
+
+    def time_fit() -> float:
+        return median_seconds(lambda: make().fit(X, y), 21)
+
     with tempfile.TemporaryDirectory() as folder:
         turns = []
-        for _ in range(7):
-            fit = median_seconds(lambda: make().fit(table.iloc[:, :-1], table.iloc[:, -1]), 31)
-            whole = time_check(path, subject, folder, 1)
+        for _ in range(15):
+            before, whole = time_fit(), time_check(path, subject, folder, 1)
+            fit = (before + time_fit()) / 2
             turns.append((whole / fit, whole, fit))
         turns.sort()
         ratio, whole, fit = turns[len(turns) // 2]

@@ -106,9 +106,10 @@ static gboolean unpack_file(const scratch_folder *scratch, const embedded_file *
 
 char *scratch_unpack(const scratch_folder *scratch, const char *name, GError **error)
 {
-    const size_t top_folder_length = strcspn(name, "/") + 1;
+    g_autofree char *prefix =
+        strstr(name, "/tools/") ? g_strdup(name) : g_strndup(name, strcspn(name, "/") + 1);
     for (const embedded_file *file = all_embedded_files; file->name; file++)
-        if (strncmp(file->name, name, top_folder_length) == 0 && !unpack_file(scratch, file, error))
+        if (g_str_has_prefix(file->name, prefix) && !unpack_file(scratch, file, error))
             return NULL;
     return scratch_path(scratch, name);
 }

@@ -16,7 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch_folder, scratch_free)
 char *scratch_path(const scratch_folder *scratch, const char *name);
 
 /* Writes out an embedded file, such as "python/instar/worker/main.py", and everything else below its top
- * folder, which it may import. Returns the file's path. Free with g_free. */
+ * folder, which it may import. One in a folder tools/ stands alone. Returns the file's path. Free with
+ * g_free. */
 char *scratch_unpack(const scratch_folder *scratch, const char *name, GError **error);
 
 /* Removes a file or a whole folder, as far as it can. Follows no links. */

@@ -18,9 +18,10 @@ typedef struct {
     size_t n_cases;
     uint64_t seed;
     check_stage stage;
-    gboolean skips_variants; /* Its few cases take every other one. */
-    gboolean is_moderate;    /* Its steps choose no extreme numbers. */
-    int shrink_budget;       /* 0 for that of its input's type. */
+    unsigned first_variant;    /* That of its first case, */
+    unsigned skipped_variants; /* and how many lie between two cases. */
+    gboolean is_moderate;      /* Its steps choose no extreme numbers. */
+    int shrink_budget;         /* 0 for that of its input's type. */
 
     const char *advisory; /* Why a violation is only a WARN; NULL when it is a FAIL. */
     const char *expected; /* Unless NULL, why an advisory violation is not even a WARN. */

@@ -15,8 +15,8 @@ relation_step *compose_draw_steps(const check *source, size_t index, size_t n_sa
     if (*n_steps == 1) {
         /* Consecutive within a sample, so that each sample tries each class. */
         const size_t per_sample = (source->n_cases + n_samples - 1) / n_samples;
-        steps->variant =
-            (index % n_samples * per_sample + index / n_samples) * (source->skips_variants ? 2 : 1);
+        const size_t turn = index % n_samples * per_sample + index / n_samples;
+        steps->variant = source->first_variant + turn * (1 + source->skipped_variants);
         steps->may_be_extreme = !source->is_moderate;
     }
     return steps;

@@ -11,7 +11,6 @@ enum {
     USUAL_CASES = 30,
     HIDDEN_RERUNS = 10,
     FEW_CASES = 2,
-    CASES_FOR_A_CRASH = 8, /* Enough to try each awkward label. */
     QUICK_SHRINK_BUDGET = 80,
     MAX_CHECKS = 10000,
     MAX_TOTAL_CASES = 10 * MAX_CASES,
@@ -94,11 +93,11 @@ static check *add_check(builder *b, const relation_def *const *steps, size_t n_s
         if (step->role != ROLE_BY_PROFILE)
             options->with_scores = options->reuses_model = TRUE;
     }
+    added->stage = first->serves_first || (only_serves && options->reuses_model) ? STAGE_CHEAP : STAGE_USUAL;
     if (!first->apply)
         return added;
     added->n_cases = n_cases ? n_cases : b->usual_cases;
     added->on_failure = is_slow ? FAILURE_SAVED : FAILURE_SHRUNK_AND_SAVED;
-    added->stage = only_serves && options->reuses_model ? STAGE_CHEAP : STAGE_USUAL;
     g_ptr_array_set_size(added->steps, 0);
     for (int place = 0; place <= 2; place++)
         for (size_t i = 0; i < n_steps; i++)
@@ -193,18 +192,30 @@ static void soften(const builder *b, check *added, const tabular_relation *relat
     ((pair_options *)added->settings)->within_noise = !has_profile;
     if (b->settings->testing.is_thorough || (added->crash_fails && !b->is_quick))
         return;
-    added->n_cases = b->is_quick ? MAX(FEW_CASES, b->settings->n_splits) : FEW_CASES + 1;
+    added->n_cases = b->is_quick ? b->settings->n_splits : FEW_CASES + 1;
     added->is_moderate = TRUE;
 }
 
 static size_t count_quick_cases(const builder *b, const tabular_relation *relation)
 {
-    /* Labels alone hide a small difference between two runs. */
-    const size_t least = !(b->capabilities & SUBJECT_GIVES_SCORES) && relation->keeps_training ? HIDDEN_RERUNS
-                         : relation->base.control                                              ? FEW_CASES
-                         : relation->keeps_training                                            ? FEW_CASES + 1
-                                                    : 3 * FEW_CASES;
+    size_t least = 3 * FEW_CASES;
+    if (relation->keeps_training && !(b->capabilities & SUBJECT_GIVES_SCORES))
+        least = HIDDEN_RERUNS; /* Labels alone hide a small difference between two runs. */
+    else if (relation->keeps_training)
+        least = relation->base.control ? 1 : FEW_CASES + 1;
     return MAX(least, b->settings->n_splits);
+}
+
+/* The variants of rename_labels. Two classes get each kind of awkward pair: equal numbers, words for a
+ * missing cell, two cases of a letter, long names, and numbers that sort otherwise as text. Of more classes,
+ * some may seldom be predicted, so most labels get a second turn. */
+static void choose_awkward_labels(const builder *b, check *added)
+{
+    const gboolean is_pair = problem_present_classes(b->sample, NULL) == 2;
+    const size_t n_cases = is_pair ? 5 : 8, n_splits = b->settings->n_splits;
+    added->first_variant = is_pair ? 1 : 0;
+    added->skipped_variants = is_pair ? 2 : 1;
+    added->n_cases = (n_cases + n_splits - 1) / n_splits * n_splits;
 }
 
 static gboolean is_default_relation(const builder *b, const tabular_relation *relation, gboolean has_patterns)
@@ -255,9 +266,8 @@ static void add_defaults(builder *b)
             soften(b, added, *each);
         else if ((added->is_moderate = b->is_quick))
             added->n_cases = count_quick_cases(b, *each);
-        if ((added->skips_variants = b->is_quick && added->crash_fails))
-            added->n_cases =
-                (CASES_FOR_A_CRASH + settings->n_splits - 1) / settings->n_splits * settings->n_splits;
+        if (b->is_quick && added->crash_fails)
+            choose_awkward_labels(b, added);
     }
 }
 

@@ -174,6 +174,13 @@ class ReversedColumns(Classifier):
         return self.names[super().predict_proba(X).argmax(axis=1)]
 
 
+class RenamesItsInput(Classifier):
+    def fit(self, X, y):
+        super().fit(X.copy(), y)
+        X.rename(columns=str.upper, inplace=True)
+        return self
+
+
 class Tuned(Regressor):
     def fit(self, X, y):
         from sklearn.linear_model import Ridge

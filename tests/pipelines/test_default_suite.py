@@ -3,17 +3,38 @@
 from collections import Counter
 
 import pytest
-from support.classifiers import by_relation, with_status
+from support.classifiers import by_relation, own, with_status
 from support.pipelines import MODELS, check, write_table
 
 
 def test_it_is_brief_quick_and_the_same_on_any_number_of_jobs(instar):
     result = check(instar, "Classifier", code=0)
     assert len(result.out.splitlines()) < 25 and "metamorphic: batch" not in result.out
-    assert result.report["cost"]["runs"] < 120
+    assert result.report["cost"]["runs"] < 90
     assert "Always naming the commonest class gives" in result.out
     verbose = check(instar, "Classifier", None, "-v", "--jobs=2", code=0)
     assert "metamorphic: batch" in verbose.out and verbose.outcomes == result.outcomes
+
+
+def test_what_only_asks_the_fitted_model_trains_no_other(instar):
+    def count_runs(*names):
+        flags = [f"--only={name}" for name in names]
+        result = check(instar, "Classifier", None, *flags, "--skip=learns", code=0)
+        assert {by_relation(result)[name]["status"] for name in names} == {"PASS"}
+        return result.report["cost"]["runs"]
+
+    assert count_runs("inputs_unchanged", "decision_threshold", "ignored_column") == count_runs("pickle")
+
+
+@pytest.mark.parametrize("fault", ["folds_case", "reads_na_as_missing"])
+def test_two_classes_get_each_kind_of_awkward_pair(instar, fault):
+    rows = "".join(f"{row % 2},{row % 3},{'ab'[row % 2]}\n" for row in range(300))
+    (instar.folder / "table.csv").write_text("x,z,label\n" + rows)
+    flags = ["--only=rerun", "--only=rename_labels", "--strict", "-j1"]
+    subject = ["--python", own("Tree")["python"], "--param", f"fault={fault}"]
+    result = instar("check", "table.csv", *subject, *flags, code=1)
+    outcome = by_relation(result)["rename_labels"]
+    assert outcome["status"] in ("FAIL", "WARN") and outcome["evidence"]["cases"] == 5
 
 
 def test_what_a_profile_expects_is_no_warning(instar):

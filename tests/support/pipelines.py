@@ -7,6 +7,7 @@ from support.programs import ROOT
 MODELS = ROOT / "tests/pipelines/models.py"
 LABELS = {
     "two": lambda score: "yes" if score > 0 else "no",
+    "digits": lambda score: "10" if score > 0 else "2",
     "three": lambda score: "low" if score < -1 else "mid" if score < 1 else "top",
     "value": lambda score: f"{50 + 5 * score:.2f}",
 }
@@ -44,6 +45,7 @@ FAULTS = [
     ("pickle", "Regressor", "saves_no_spread", {}),
     ("new_process", "Classifier", "keeps_scaler_in_a_global", {}),
     ("inputs_unchanged", "Classifier", "changes_its_input", {}),
+    ("inputs_unchanged", "RenamesItsInput", None, {}),
     ("probabilities", "Classifier", "sums_to_more", {}),
     ("probabilities", "Classifier", "squashes_twice", {}),
     ("probabilities", "ReversedColumns", None, {}),
@@ -63,6 +65,7 @@ FAULTS = [
     ("every_class", "Classifier", "forgets_the_last_class", {"labels": "three"}),
     ("class_share", "Classifier", "corrects_the_wrong_way", {}),
     ("rows_with_gaps", "Classifier", "lets_gaps_spread", {}),
+    ("rows_with_gaps", "Classifier", "lets_gaps_spread", {"labels": "digits"}),
     ("weights_matter", "Classifier", "ignores_weights", {}),
     ("weights_matter", "Regressor", "shuffles_without_weights", {}),
     ("level", "Regressor", "loses_the_mean", {}),

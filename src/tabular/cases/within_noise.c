@@ -17,6 +17,21 @@ typedef struct {
     size_t n_series; /* Each is one number a row, and is compared by itself. */
 } comparison;
 
+/* The runs so far. Each further one can only allow more, so they end once the change lies within them. */
+typedef struct {
+    const subject_run *runs;
+    size_t count;
+} noise_runs;
+
+static noise_runs find_noise(const test_case *pair)
+{
+    noise_runs noise = { pair_find_probes(pair, fewer_rows), 0 };
+    while (noise.runs && noise.runs + noise.count < pair->runs + pair->n_runs &&
+           noise.runs[noise.count].label == fewer_rows)
+        noise.count++;
+    return noise;
+}
+
 static gboolean is_compared(const comparison *self, size_t row)
 {
     return self->results[row] == ROW_EQUAL || self->results[row] == ROW_DIFFERS;
@@ -65,29 +80,28 @@ static double changed_labels(const comparison *self, const subject_run *noise, d
     return count;
 }
 
-static gboolean labels_are_beyond(const comparison *self, const subject_run *noise)
+static gboolean labels_are_beyond(const comparison *self, noise_runs noise)
 {
     double n_compared, most = 0;
-    for (size_t i = 0; noise && i < N_NOISE_RUNS; i++)
-        if (probe_answered(&noise[i]))
-            most = fmax(most, changed_labels(self, &noise[i], &n_compared));
+    for (size_t i = 0; i < noise.count; i++)
+        if (probe_answered(&noise.runs[i]))
+            most = fmax(most, changed_labels(self, &noise.runs[i], &n_compared));
     const double count = changed_labels(self, NULL, &n_compared);
     return count >= LEAST_CHANGED_LABELS && count > 2 * most + LEAST_LABEL_SHARE * n_compared;
 }
 
-static double allowed_gap(const test_case *pair, const comparison *self, size_t series,
-                          const subject_run *noise)
+static double allowed_gap(const test_case *pair, const comparison *self, size_t series, noise_runs noise)
 {
     const gboolean is_strict = self->followup->task != TASK_CLASSIFICATION && !options_of(pair)->within_noise;
     double allowed = is_strict ? LEAST_REQUIRED_VALUE_GAP : LEAST_GAP;
-    for (size_t i = 0; noise && i < N_NOISE_RUNS; i++)
-        if (probe_answered(&noise[i]))
-            allowed = fmax(allowed, CLEAR_OF_NOISE * mean_gap(self, series, &noise[i], FALSE));
+    for (size_t i = 0; i < noise.count; i++)
+        if (probe_answered(&noise.runs[i]))
+            allowed = fmax(allowed, CLEAR_OF_NOISE * mean_gap(self, series, &noise.runs[i], FALSE));
     return allowed;
 }
 
 /* The first series that has moved too far, or n_series. */
-static size_t find_moved_series(const test_case *pair, const comparison *self, const subject_run *noise)
+static size_t find_moved_series(const test_case *pair, const comparison *self, noise_runs noise)
 {
     size_t series = 0;
     while (series < self->n_series &&
@@ -131,13 +145,12 @@ void compare_within_noise(test_case *pair, row_result *results)
 {
     g_auto(reference_run) source = reference_from(&pair->runs[SOURCE], options_of(pair)->with_scores);
     const comparison self = { pair_input(pair, FOLLOWUP), source, results, count_series(pair, &source) };
-    const subject_run *noise = pair_find_probes(pair, fewer_rows);
+    const noise_runs noise = find_noise(pair);
     const gboolean is_tolerant = options_of(pair)->within_noise;
     const gboolean labels_moved = is_tolerant && labels_are_beyond(&self, noise);
     const size_t moved = find_moved_series(pair, &self, noise);
-    if (!noise && (labels_moved || moved < self.n_series)) {
-        for (size_t i = 0; i < N_NOISE_RUNS; i++)
-            pair_add_probe(pair, fewer_rows, drop_some_rows(pair, i));
+    if (noise.count < N_NOISE_RUNS && (labels_moved || moved < self.n_series)) {
+        pair_add_probe(pair, fewer_rows, drop_some_rows(pair, noise.count));
         return;
     }
     const scores got = scores_of(pair->runs[FOLLOWUP].output, self.followup->test->n_rows);

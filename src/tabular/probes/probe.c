@@ -23,6 +23,12 @@ void probe_add(test_case *asker, problem *asked)
     test_case_add_run(asker, probe_run(asker, asked));
 }
 
+void probe_source_model(test_case *asker, problem *asked)
+{
+    asked->model = MODEL_REUSE;
+    probe_add(asker, asked);
+}
+
 gboolean probe_answered(const subject_run *run)
 {
     return run->output && !output_text(run->output, OUTPUT_DECLINED);

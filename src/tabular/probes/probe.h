@@ -12,6 +12,9 @@ enum { PROBE_MOST_ROWS = 600 };
 subject_run probe_run(const test_case *asker, problem *asked);
 void probe_add(test_case *asker, problem *asked);
 
+/* Likewise, for one with the source's training rows. A subject that keeps that model need not fit again. */
+void probe_source_model(test_case *asker, problem *asked);
+
 gboolean trains_nothing(const test_case *asker, const problem *asked);
 
 /* FALSE if it failed, or the subject declined its usage. */

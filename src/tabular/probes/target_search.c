@@ -211,9 +211,12 @@ void target_add_rearranged_runs(test_case *asker)
     for (size_t i = 0; i < train->n_rows; i++)
         reversed[i] = order[train->n_rows - 1 - i];
     for (int descends = FALSE; descends <= TRUE; descends++) {
-        data_table *sorted = table_take_rows(train, descends ? reversed : order, train->n_rows);
-        if (search->base->task == TASK_CLASSIFICATION)
+        g_autoptr(data_table) sorted = table_take_rows(train, descends ? reversed : order, train->n_rows);
+        const gboolean has_classes = search->base->task == TASK_CLASSIFICATION;
+        if (has_classes)
             probe_add(asker, target_problem(search, with_unequal_classes(sorted, &search->stream)));
-        probe_add(asker, target_problem(search, sorted));
+        /* Classes that first appear in sorted order are numbered alike either way, so they show nothing. */
+        if (descends || !has_classes)
+            probe_add(asker, target_problem(search, g_steal_pointer(&sorted)));
     }
 }

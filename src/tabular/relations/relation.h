@@ -40,6 +40,7 @@ typedef struct {
     gboolean keeps_training; /* The training rows stay as they are, so both runs fit the same model. */
     gboolean only_serves;    /* It needs no fit of its own, */
     gboolean suits_trained;  /* or can do without one. */
+    gboolean serves_first;   /* Its own runs start on the source's model, and seldom need another. */
     gboolean keeps_scores;   /* A learner that keeps its labels under it keeps their scores too. */
     gboolean adds_column;
     gboolean may_double_rows;

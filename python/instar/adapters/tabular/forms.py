@@ -8,7 +8,7 @@ from __future__ import annotations
 import copy
 import importlib.util
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from instar.adapters.tabular.task import Column, Rows, Task
@@ -59,19 +59,32 @@ def text_dtype() -> Any:
     return importlib.import_module("pandas").Series([], dtype=str).dtype
 
 
+@lru_cache(maxsize=256)
+def text_array(column: Column) -> Any:
+    """Its values, and last a missing one. To take from these is quicker than to convert each run's texts."""
+    texts, dtype = np.array([*column.values, np.nan], object), text_dtype()
+    return texts if isinstance(dtype, np.dtype) else importlib.import_module("pandas").array(texts, dtype)
+
+
 def frame_column(cells: Any, column: Column, typed: str) -> Any:
     """Its dtype does not depend on which cells are missing."""
     pandas = importlib.import_module("pandas")
     if not column.nominal:
         return cells.astype(np.int64) if typed and np.all((cells % 1 == 0) & (abs(cells) < 2**53)) else cells
-    texts = np.array([*column.values, np.nan], object)[np.nan_to_num(cells, nan=-1).astype(int)]
+    texts = text_array(column).take(np.where(np.isnan(cells), len(column.values), cells).astype(int))
     if typed and column.kind == "date":
-        return pandas.to_datetime(texts, format="mixed")
+        return pandas.to_datetime(np.asarray(texts), format="mixed")
     if typed == "categories" and column.kind == "nominal":
-        return pandas.Categorical(texts, sorted(column.values))
-    dtype = text_dtype()
-    # A frame of arrays is made in half the time of one of Series.
-    return texts if isinstance(dtype, np.dtype) else pandas.array(texts, dtype)
+        return pandas.Categorical(np.asarray(texts), sorted(column.values))
+    return texts  # A frame of arrays is made in half the time of one of Series.
+
+
+@lru_cache(maxsize=2)
+def shared_frame(cells: bytes, n_rows: int, columns: tuple[Column, ...], typed: str) -> Any:
+    """Most runs have the training rows or the test rows of the one before."""
+    named = zip(np.frombuffer(cells).reshape(n_rows, len(columns)).T, columns)
+    pandas = importlib.import_module("pandas")
+    return pandas.DataFrame({each.name: frame_column(own, each, typed) for own, each in named})
 
 
 def text_rows(rows: Rows, columns: list[Column], missing: Any) -> list[list[Any]]:
@@ -149,8 +162,10 @@ def prepare(rows: Rows, columns: list[Column], form: Form) -> Any:
     if form.frame:
         pandas = importlib.import_module("pandas")
         if as_text or form.typed:
-            cells = zip(matrix(rows, columns).T, columns)
-            return pandas.DataFrame({each.name: frame_column(own, each, form.typed) for own, each in cells})
+            frame = shared_frame(rows.cells.tobytes(), rows.count, tuple(columns), form.typed).copy()
+            if frame.columns.dtype == object:  # A learner can change such names in place.
+                frame.columns = frame.columns.copy(deep=True)
+            return frame
         return pandas.DataFrame(one_hot(rows, columns), columns=one_hot_names(columns))
     return np.array(text_rows(rows, columns, None), dtype=object) if as_text else one_hot(rows, columns)
 

@@ -28,6 +28,7 @@ class Subject:
 
     source: Task
     form: forms.Form
+    latest_inputs: tuple[Any, Any]  # The X and y of the latest fit, as the model has left them.
 
     def __init__(self, maker: Maker) -> None:
         self.maker = maker
@@ -176,6 +177,7 @@ class Run:
         if not self.subject.maker.is_trained:
             rows = self.train_rows() if rows is None else rows
             target = self.target_for(rows, target)
+            self.subject.latest_inputs = rows, target
             model.fit(rows, *([] if target is None else [target]), **self.weights_for(model))
         return model
 

@@ -48,8 +48,11 @@ def among_other_calls(run: Run) -> Answer:
     model, rows = run.fitted(), run.test_rows()
     others = type(rows)(rows.tocsr()[::-1]) if hasattr(rows, "tocsr") else rows[::-1]
     others = others.reset_index(drop=True) if hasattr(rows, "iloc") else others
+    run.ask(model, others)
+    run.ask(model, rows)
     # Through the model's own methods, so this also checks the single pass that other runs make.
-    *_, answer, _ = [ask(model, run.subject.kind, each) for each in (others, rows, rows, others)]
+    answer = ask(model, run.subject.kind, rows)
+    run.ask(model, others)
     return answer
 
 
@@ -147,23 +150,25 @@ def is_unchanged(given: Any, before: Any) -> bool:
 
 
 def watching_inputs(run: Run) -> Answer:
-    def call(method: Any, name: str, **inputs: Any) -> None:
-        inputs = {what: value for what, value in inputs.items() if value is not None}
-        copies = {what: pickle.loads(pickle.dumps(value)) for what, value in inputs.items()}
-        method(*inputs.values())
-        for what, value in inputs.items():
-            if not is_unchanged(value, copies[what]):
-                raise Failure(f"changed the {what} that {name} was given")
+    def compare(given: Any, fresh: Any, what: str, method: str) -> None:
+        if fresh is not None and not is_unchanged(given, fresh):
+            raise Failure(f"changed the {what} that {method} was given")
 
-    model = run.new_model()
+    def call(method: str) -> None:
+        rows = run.test_rows()
+        getattr(model, method)(rows)
+        compare(rows, run.test_rows(), "X", method)
+
+    model = run.fitted()
     if not run.subject.maker.is_trained:
-        rows = run.train_rows()
-        call(model.fit, "fit", X=rows, y=run.target_for(rows))
+        (rows, target), fresh = run.subject.latest_inputs, run.train_rows()
+        compare(rows, fresh, "X", "fit")
+        compare(target, run.target_for(fresh), "y", "fit")
     for name in methods_to_ask(model) if run.subject.kind == TRANSFORM else ["predict"]:
-        call(getattr(model, name), name, X=run.test_rows())
-    answer = run.ask(run.fit(run.new_model()) if run.task.weights else model)
+        call(name)
+    answer = run.ask(model)
     if answer.are_probabilities and answer.scores is not None:
-        call(model.predict_proba, "predict_proba", X=run.test_rows())
+        call("predict_proba")
     return answer
 
 

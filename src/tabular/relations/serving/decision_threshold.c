@@ -53,10 +53,10 @@ static void add_runs(test_case *self)
     uint32_t label;
     threshold_range range = { 0, 1 };
     if (!self->n_runs && problem_present_classes(base, NULL) == 2)
-        probe_add(self, probe_on_own_rows(base));
+        probe_source_model(self, probe_on_own_rows(base));
     const double width = self->n_runs && self->runs->output ? find_suspect(self, &label, &range) : INFINITY;
     if (self->n_runs < MOST_RUNS && width >= NARROW && width < (self->n_runs == BLENDS ? 1 : CLOSING_IN))
-        probe_add(self, with_blended_rows(base, self->n_runs));
+        probe_source_model(self, with_blended_rows(base, self->n_runs));
 }
 
 static void compare(test_case *self)
@@ -85,4 +85,5 @@ const tabular_relation relation_decision_threshold = {
     .base.needs = SUBJECT_GIVES_PROBABILITIES,
     .role = ROLE_GENERAL,
     .suits_trained = TRUE,
+    .serves_first = TRUE,
 };

@@ -16,7 +16,7 @@ const tabular_relation relation_inputs_unchanged = {
     .role = ROLE_GENERAL,
     .tasks = FOR_ALL_TASKS,
     .keeps_training = TRUE,
-    .suits_trained = TRUE,
+    .only_serves = TRUE,
     .default_cases = 1,
     .apply = apply,
 };

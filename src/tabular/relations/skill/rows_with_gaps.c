@@ -2,7 +2,7 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/skill.h"
 
-enum { IN_ORDER, REVERSED, LEAST_ROWS = 20 };
+enum { AS_GIVEN, REVERSED, LEAST_ROWS = 20 };
 
 /* The column with most missing numbers, or n_columns. */
 static size_t find_gappy_column(const data_table *table)
@@ -19,16 +19,26 @@ static size_t find_gappy_column(const data_table *table)
 }
 
 /* Every other test row gets the gap. */
-static problem *with_gaps(const problem *base, size_t column, gboolean is_reversed)
+static problem *with_gaps(const problem *base, size_t column)
 {
     problem *asked = probe_on_own_rows(base);
-    data_table *train = asked->train;
-    for (size_t label = 0; label < train->n_classes; label++)
-        train->classes[label] =
-            table_keep(train, g_strdup_printf("class_%05zu", is_reversed ? train->n_classes - label : label));
-    asked->labels_as_text = TRUE;
     for (size_t row = 0; row < asked->test->n_rows; row += 2)
         table_row(asked->test, row)[column] = NAN;
+    return asked;
+}
+
+/* The classes get names that sort the other way round. */
+static problem *with_reversed_names(problem *asked)
+{
+    data_table *train = asked->train;
+    g_autofree size_t *order = order_by_label(train);
+    for (size_t label = 0; label < train->n_classes; label++)
+        train->classes[label] = table_keep(train, g_strdup_printf("unused_%zu", label));
+    for (size_t i = 0; i < train->n_rows; i++)
+        if (!i || train->labels[order[i]] != train->labels[order[i - 1]])
+            train->classes[train->labels[order[i]]] =
+                table_keep(train, g_strdup_printf("class_%09zu", train->n_rows - i));
+    asked->labels_as_text = TRUE;
     return asked;
 }
 
@@ -46,9 +56,12 @@ static void add_runs(test_case *self)
 {
     const problem *base = (const problem *)self->base;
     const size_t column = find_gappy_column(base->train);
-    if (column < base->train->n_columns && base->train->n_rows >= 2 * (size_t)LEAST_ROWS &&
-        (!self->n_runs || (self->n_runs == REVERSED && gaps_get_first_class(self->runs))))
-        probe_add(self, with_gaps(base, column, self->n_runs == REVERSED));
+    if (column == base->train->n_columns || base->train->n_rows < 2 * (size_t)LEAST_ROWS)
+        return;
+    if (self->n_runs == AS_GIVEN)
+        probe_source_model(self, with_gaps(base, column));
+    else if (self->n_runs == REVERSED && gaps_get_first_class(self->runs))
+        probe_add(self, with_reversed_names(with_gaps(base, column)));
 }
 
 static void compare(test_case *self)
@@ -76,4 +89,5 @@ const tabular_relation relation_rows_with_gaps = {
     .base.needs = SUBJECT_TAKES_TEXT_LABELS,
     .role = ROLE_GENERAL,
     .needs_numeric = TRUE,
+    .serves_first = TRUE,
 };

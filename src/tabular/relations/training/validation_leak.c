@@ -3,7 +3,7 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/inner_models.h"
 
-enum { UNEQUAL, EQUAL, LEAST_ROWS = 100 };
+enum { AS_GIVEN, UNEQUAL, EQUAL, LEAST_ROWS = 100 };
 static const double LEAKS = 0.2, HELD_OUT = 0.05, ALL = 0.95;
 
 static void add_run(test_case *self, size_t one_in)
@@ -35,11 +35,19 @@ static double mean_overlap(const subject_run *run)
     return count > 0 ? sum / count : NAN;
 }
 
+static gboolean may_validate(const subject_run *run)
+{
+    return run->error || watched_numbers(run, "overlaps").count;
+}
+
 static void add_runs(test_case *self)
 {
-    if (!self->n_runs && ((const problem *)self->base)->train->n_rows >= LEAST_ROWS)
+    const problem *base = (const problem *)self->base;
+    if (self->n_runs == AS_GIVEN && base->train->n_rows >= LEAST_ROWS)
+        probe_add(self, watched_on_own_rows(base, FALSE)); /* Other relations share this run. */
+    else if (self->n_runs == UNEQUAL && may_validate(self->runs))
         add_run(self, 5);
-    else if (self->n_runs == EQUAL && mean_overlap(self->runs) >= LEAKS)
+    else if (self->n_runs == EQUAL && mean_overlap(&self->runs[UNEQUAL]) >= LEAKS)
         add_run(self, 2);
 }
 
@@ -47,7 +55,7 @@ static void compare(test_case *self)
 {
     if (probe_timed_out(self))
         return;
-    const double overlap = self->n_runs ? mean_overlap(self->runs) : NAN;
+    const double overlap = self->n_runs > UNEQUAL ? mean_overlap(&self->runs[UNEQUAL]) : NAN;
     if (isnan(overlap))
         test_case_conclude(self, CASE_SKIPPED, "its training was not seen to validate a model");
     else if (self->n_runs > EQUAL && mean_overlap(&self->runs[EQUAL]) <= HELD_OUT)

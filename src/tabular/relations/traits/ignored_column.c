@@ -21,8 +21,8 @@ static void add_runs(test_case *self)
     const problem *base = (const problem *)self->base;
     GArray *columns = self->state ? self->state : start_columns(self);
     if (!self->n_runs && columns->len) {
-        probe_add(self, column_effect_question(base, table_copy(base->train), (size_t *)columns->data,
-                                               columns->len));
+        probe_source_model(self, column_effect_question(base, table_copy(base->train),
+                                                        (size_t *)columns->data, columns->len));
     } else if (self->n_runs == 1 && self->runs->output && columns->len) {
         for (size_t n_tried = columns->len, i = n_tried; i-- > 0;)
             if (column_had_effect(self->runs, i, n_tried))
@@ -66,4 +66,5 @@ const tabular_relation relation_ignored_column = {
     .base.method = PROBE_METHOD(add_runs, compare),
     .role = ROLE_TRAIT,
     .tasks = FOR_PREDICTORS,
+    .serves_first = TRUE,
 };
