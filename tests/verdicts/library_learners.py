@@ -4,8 +4,9 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 
 class Threshold:
@@ -52,3 +53,7 @@ class BayesOnHalf(GaussianNB):
 class BoostingOnHalf(HistGradientBoostingClassifier):
     def fit(self, X, y):
         return super().fit(X[: len(y) // 2 + 1], y[: len(y) // 2 + 1])
+
+
+def encoded_neighbors():
+    return make_pipeline(OneHotEncoder(handle_unknown="ignore", sparse_output=False), KNeighborsClassifier())

@@ -136,3 +136,13 @@ def test_a_shallow_tree_passes_the_default_suite(instar_release, seed):
 @pytest.mark.parametrize("fault", ["first_label", "drops_last_row"])
 def test_a_shallow_tree_that_minds_the_order_of_rows_fails(instar, fault, seed):
     assert shallow_tree(instar, "shuffle_rows", fault=fault, seed=seed, code=1).statuses == ["FAIL"]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [library("sklearn.neighbors.KNeighborsClassifier"), built_on_libraries("encoded_neighbors")],
+    ids=["bare", "in a pipeline"],
+)
+def test_equal_distances_may_move_the_probability_of_a_clear_label(instar_release, subject):
+    result = tabular(instar_release, subject, dataset="lenses", splits=10, flags=only("shuffle_rows"), code=0)
+    assert statuses(result)["shuffle_rows"] == "PASS"

@@ -132,8 +132,9 @@ static size_t count_series(const test_case *pair, const reference_run *source)
 {
     if (source->asked->task != TASK_CLASSIFICATION)
         return source->values.width;
+    const profile_def *profile = ((const tabular_context *)pair->plan->context)->required->profile;
     gboolean are_kept =
-        source->values.width &&
+        source->values.width && !(profile && profile->ties_move_scores) &&
         scores_of(pair->runs[FOLLOWUP].output, pair_input(pair, FOLLOWUP)->test->n_rows).width;
     for (size_t i = 0; i < pair->n_steps; i++)
         are_kept &=

@@ -19,7 +19,7 @@ static const profile_def profiles[] = {
       .split_ties = COLUMN_ORDER, .set_splits = LABELS },
     { "knn", "A plain vote of the k nearest rows.",
       .necessary = ANY_ORDER CONFIRMING " add_constant_attribute scale duplicate_class split_other_classes",
-      .needs_numbers = " scale", .screen = screen_knn },
+      .needs_numbers = " scale", .screen = screen_knn, .ties_move_scores = TRUE },
     { "gaussian_nb", "Naive Bayes with a normal density for each class and column.",
       .necessary =
           ANY_ORDER CONFIRMING UNITS OTHER_CLASSES " add_constant_attribute duplicate_rows duplicate_class",

@@ -29,6 +29,7 @@ typedef struct {
     relation_names needs_numbers; /* Those that hold only when no column is nominal. */
     relation_names set_splits;    /* Those that splits on sets of categories break. */
     gboolean categorical;         /* Numbers are categories to it. */
+    gboolean ties_move_scores;    /* Even where the label is clear, so after retraining only labels count. */
     gboolean binary_differs; /* With two classes it fits one vector of weights, and so penalizes otherwise. */
     gboolean votes_in_leaves; /* One tree, whose tied leaves can be found without scores. */
     void (*screen)(const tie_screen *self, const problem *state, uint32_t *ties);
