@@ -185,9 +185,7 @@ static void soften(const builder *b, check *added, const tabular_relation *relat
 {
     const gboolean has_profile = b->required->profile != NULL;
     added->stage = STAGE_LAST;
-    /* Where no code of the user's can be at fault, the order of rows or columns is not worth a WARN of its
-     * own. */
-    added->theme = !relation->theme && b->required->is_library ? THEME_UNITS : relation->theme;
+    added->theme = relation->theme;
     added->expected = has_profile ? added->advisory : NULL;
     ((pair_options *)added->settings)->within_noise = !has_profile;
     if (b->settings->testing.is_thorough || (added->crash_fails && !b->is_quick))

@@ -111,3 +111,41 @@ def test_a_last_step_may_change_the_features_that_its_labels_and_scores_share(in
     (instar.folder / "model.py").write_text(PIPELINE)
     result = instar("check", "iris", "--python", "model.py:make", "--only", "predict_twice", "-j1", code=0)
     assert by_relation(result)["predict_twice"]["status"] == "PASS"
+
+
+SCORECARD = """
+import numpy as np
+import pandas as pd
+
+class Scorecard:
+    def is_high(self, X):
+        return np.asarray((X["size"] > 0.5) | (X["region"] == "east"))
+
+    def fit(self, X, y):
+        if len(set(y)) > 2:
+            raise ValueError("two classes only")
+        self.low, self.high = sorted(set(y), key=lambda label: self.is_high(X)[y == label].mean())
+        return self
+
+    def predict(self, X):
+        return np.where(self.is_high(X), self.high, self.low)
+"""
+
+
+def check_scorecard(instar, *flags, code):
+    (instar.folder / "card.py").write_text(SCORECARD)
+    flags = [*flags, "--only=pickle", "--skip=learns", "-j1"]
+    return instar("check", write_table(instar.folder), "--python", "card.py:Scorecard", *flags, code=code)
+
+
+def test_a_learner_may_refuse_more_classes_than_its_table_has(instar):
+    names = ["split_other_classes", "duplicate_to_new_classes"]
+    outcomes = by_relation(check_scorecard(instar, *(f"--only={name}" for name in names), "--strict", code=0))
+    assert [outcomes[name]["detail"] for name in names] == ["the subject refuses such rows"] * 2
+    check_scorecard(instar, f"--only={names[0]}", f"--require={names[0]}", code=1)
+
+
+def test_one_warning_stands_for_the_relations_on_columns(instar):
+    outcomes = by_relation(check_scorecard(instar, "--only=rename_values", "--only=affine", code=0))
+    assert outcomes["rename_values"]["status"] == "WARN" and outcomes["affine"]["status"] == "SKIP"
+    assert "Likewise: affine" in outcomes["rename_values"]["detail"]

@@ -111,11 +111,14 @@ static size_t count_signed_columns(const problem *state)
     return count;
 }
 
-/* A learner of unknown kind may be one for counts, or take logarithms. */
-static gboolean may_refuse_negatives(const test_case *pair, const problem *followup)
+/* A learner of unknown kind may be one for counts, take logarithms, or be made for its table's classes. */
+static gboolean is_beyond_the_table(const test_case *pair, const problem *followup)
 {
+    const problem *source = pair_input(pair, SOURCE);
     return options_of(pair)->within_noise &&
-           count_signed_columns(followup) > count_signed_columns(pair_input(pair, SOURCE));
+           (count_signed_columns(followup) > count_signed_columns(source) ||
+            (source->task == TASK_CLASSIFICATION &&
+             problem_present_classes(followup, NULL) > problem_present_classes(source, NULL)));
 }
 
 /* Why comparing the follow-up could show nothing, or NULL. */
@@ -135,7 +138,7 @@ static const char *why_too_few_rows(const test_case *pair, const problem *follow
 void pair_add_followup(test_case *pair, problem *followup)
 {
     gboolean only_repeats = pair->n_steps > 0;
-    gboolean may_refuse = may_refuse_negatives(pair, followup);
+    gboolean may_refuse = is_beyond_the_table(pair, followup);
     for (size_t i = 0; i < pair->n_steps; i++) {
         only_repeats &= pair->steps[i].relation->control == CONTROL_REPEATS;
         may_refuse |= step_relation(&pair->steps[i])->may_refuse;

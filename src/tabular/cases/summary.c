@@ -76,7 +76,7 @@ static void append_why_no_failure(const evidence *gathered, GString *detail)
     else if (!gathered->n_failing && gathered->is_expected)
         g_string_append_printf(detail, "\nexpected: %s",
                                gathered->check->expected ? gathered->check->expected
-                                                         : "an earlier WARN has the same cause");
+                                                         : "an earlier WARN stands for its group");
     else if (!gathered->n_failing)
         g_string_append_printf(detail, "\nadvisory: %s", gathered->check->advisory);
 }

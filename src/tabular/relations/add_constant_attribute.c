@@ -32,7 +32,7 @@ const tabular_relation relation_add_constant_attribute = {
     .base.usual_cause = "a division by a variance of zero, or columns that are taken by position",
     .base.method = &label_pairs,
     .tasks = FOR_PREDICTORS,
-    .theme = THEME_UNITS,
+    .theme = THEME_COLUMNS,
     .adds_column = TRUE,
     .apply = apply,
 };

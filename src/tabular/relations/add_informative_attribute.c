@@ -26,7 +26,7 @@ const tabular_relation relation_add_informative_attribute = {
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
-    .theme = THEME_UNITS,
+    .theme = THEME_COLUMNS,
     .adds_column = TRUE,
     .apply = apply,
 };

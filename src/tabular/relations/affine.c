@@ -60,6 +60,6 @@ const tabular_relation relation_affine = {
     .base.method = &label_pairs,
     .needs_numeric = TRUE,
     .tasks = FOR_PREDICTORS,
-    .theme = THEME_UNITS,
+    .theme = THEME_COLUMNS,
     .apply = apply,
 };

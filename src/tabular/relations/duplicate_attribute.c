@@ -22,7 +22,7 @@ const tabular_relation relation_duplicate_attribute = {
         "a learner that counts each column as evidence, or a loop that treats the last one otherwise",
     .base.method = &label_pairs,
     .tasks = FOR_PREDICTORS,
-    .theme = THEME_UNITS,
+    .theme = THEME_COLUMNS,
     .adds_column = TRUE,
     .apply = apply,
 };

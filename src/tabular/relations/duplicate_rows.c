@@ -16,7 +16,7 @@ const tabular_relation relation_duplicate_rows = {
     .base.usual_cause = "a penalty, smoothing or least count that does not grow with the rows",
     .base.method = &label_pairs,
     .tasks = FOR_ALL_TASKS,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .may_double_rows = TRUE,
     .apply = apply,
 };

@@ -24,7 +24,7 @@ const tabular_relation relation_duplicate_to_new_classes = {
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .may_double_rows = TRUE,
     .apply = apply,
 };

@@ -42,5 +42,6 @@ const tabular_relation relation_permute_attributes = {
     .min_columns = 2,
     .tasks = FOR_PREDICTORS,
     .keeps_scores = TRUE,
+    .theme = THEME_COLUMNS,
     .apply = apply,
 };

@@ -28,7 +28,7 @@ const tabular_relation relation_permute_labels = {
     .base.usual_cause = "labels encoded in one order and decoded in another, or class costs",
     .base.method = &label_pairs,
     .min_classes = 2,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .keeps_scores = TRUE,
     .apply = apply,
 };

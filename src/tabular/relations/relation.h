@@ -15,9 +15,9 @@ typedef enum {
 
 typedef enum { FOR_CLASSIFICATION, FOR_REGRESSION, FOR_PREDICTORS, FOR_ALL_TASKS } task_range;
 
-/* Causes that advisory relations share, so that one WARN can stand for several. */
-#define THEME_UNITS "the size and number of the columns"
-#define THEME_CLASSES "how rows and classes are weighed"
+/* Groups of advisory relations that a learner tends to break together, so that one WARN stands for each. */
+#define THEME_COLUMNS "how the columns are written"
+#define THEME_ROWS "how rows and classes are ordered and weighed"
 
 typedef struct {
     relation_def base;

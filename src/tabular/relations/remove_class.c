@@ -22,6 +22,6 @@ const tabular_relation relation_remove_class = {
     .base.method = &label_pairs,
     .min_classes = 3,
     .narrows = TRUE,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .apply = apply,
 };

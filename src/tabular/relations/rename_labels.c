@@ -28,7 +28,7 @@ const tabular_relation relation_rename_labels = {
     .base.method = &label_pairs,
     .base.needs = SUBJECT_TAKES_TEXT_LABELS,
     .crash_fails = TRUE,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .keeps_scores = TRUE,
     .apply = apply,
 };

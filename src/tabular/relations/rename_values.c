@@ -35,5 +35,6 @@ const tabular_relation relation_rename_values = {
     .needs_nominal = TRUE,
     .tasks = FOR_PREDICTORS,
     .keeps_scores = TRUE,
+    .theme = THEME_COLUMNS,
     .apply = apply,
 };

@@ -46,6 +46,6 @@ const tabular_relation relation_repredict = {
     .base.usual_cause = "counts that are updated wrongly, or an unsteady learner",
     .base.method = &label_pairs,
     .narrows = TRUE,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .apply = apply,
 };

@@ -17,5 +17,6 @@ const tabular_relation relation_shuffle_rows = {
     .base.method = &label_pairs,
     .tasks = FOR_ALL_TASKS,
     .keeps_scores = TRUE,
+    .theme = THEME_ROWS,
     .apply = apply,
 };

@@ -22,6 +22,6 @@ const tabular_relation relation_split_other_classes = {
     .base.method = &label_pairs,
     .min_classes = 2,
     .narrows = TRUE,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .apply = apply,
 };

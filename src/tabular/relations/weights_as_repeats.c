@@ -17,6 +17,6 @@ const tabular_relation relation_weights_as_repeats = {
     .base.method = &label_pairs,
     .base.needs = SUBJECT_WEIGHS_ROWS,
     .tasks = FOR_PREDICTORS,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .apply = apply,
 };

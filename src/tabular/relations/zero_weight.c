@@ -30,6 +30,6 @@ const tabular_relation relation_zero_weight = {
     .min_classes = 2,
     .base.needs = SUBJECT_WEIGHS_ROWS,
     .tasks = FOR_PREDICTORS,
-    .theme = THEME_CLASSES,
+    .theme = THEME_ROWS,
     .apply = apply,
 };
