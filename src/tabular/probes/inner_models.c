@@ -49,3 +49,9 @@ problem *watched_on_own_rows(const problem *base, gboolean is_shuffled)
     asked->usage = USAGE_WATCH_INNER;
     return asked;
 }
+
+void add_watched_run(test_case *self)
+{
+    if (!self->n_runs)
+        probe_add(self, watched_on_own_rows((const problem *)self->base, FALSE));
+}

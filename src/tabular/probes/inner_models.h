@@ -27,11 +27,17 @@ inner_model inner_model_at(const subject_run *run, size_t index);
 
 /* One of these; empty if the run has none.
  *
- *   overlaps  For each batch that training had a model predict, the share of it that this model had trained
- * on. search    For each cross-validated candidate: its scores' mean and deviation, and whether it was then
- * fitted. steps     The number of an optimizer's steps, and of those that began with old gradients. */
+ *   overlaps     For each batch that training had a model predict, the share that this model had trained on.
+ *   search       For each cross-validated candidate: its scores' mean and deviation, and whether it won.
+ *   steps        The number of an optimizer's steps, and of those that began with old gradients.
+ *   modes        The number of a network's steps, and of those that a validation left in eval mode.
+ *   squashed     For each part of a loss that expects logits, whether it got probabilities; ascending.
+ *   checkpoints  The number of best weights that were kept, and of those that changed afterwards. */
 output_array watched_numbers(const subject_run *run, const char *name);
 
 /* A few hundred training rows, which are the test rows too. If `is_shuffled`, they train in another order and
  * with shuffled labels. */
 problem *watched_on_own_rows(const problem *base, gboolean is_shuffled);
+
+/* The `add_runs` of a relation that needs only that run, unshuffled. Such relations share it. */
+void add_watched_run(test_case *self);

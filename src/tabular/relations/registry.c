@@ -45,6 +45,9 @@
     ROW(relation_ensemble_members) \
     ROW(relation_search_choice) \
     ROW(relation_gradients_cleared) \
+    ROW(relation_loss_gets_logits) \
+    ROW(relation_training_mode) \
+    ROW(relation_checkpoint_copied) \
     ROW(relation_learns_table) \
     ROW(relation_never_inverted) \
     ROW(relation_every_class) \

@@ -172,7 +172,7 @@ def watching_inputs(run: Run) -> Answer:
     return answer
 
 
-def on_other_rows(run: Run) -> Run:
+def on_other_rows(run: Run, merges_categories: bool = True) -> Run:
     """Larger numbers and targets, one category fewer, and each row with another's label."""
     task = run.task
     if run.subject.kind == REGRESSION:
@@ -183,7 +183,7 @@ def on_other_rows(run: Run) -> Run:
     for own, column in zip(cells.T, task.columns):
         if not column.nominal:
             own[:] = 3 * own + 1
-        elif len(column.values) > 2:
+        elif merges_categories and len(column.values) > 2:
             own[own == 0] = 1
     return run.on(train=forms.rows_of(cells))
 
@@ -206,6 +206,14 @@ def refit(earlier: Callable[[Run], Run]) -> Callable[[Run], Answer]:
         return run.ask(model)
 
     return usage
+
+
+def refit_after_other_rows(run: Run) -> Answer:
+    """What a fit leaves behind may crash a second one on more categories, so the same ones are tried too."""
+    try:
+        return refit(on_other_rows)(run)
+    except Declined:
+        return refit(lambda same: on_other_rows(same, merges_categories=False))(run)
 
 
 def beside_second_instance(run: Run) -> Answer:
@@ -274,7 +282,7 @@ USAGES: dict[str, Callable[[Run], Answer]] = {
     "without tolerance": without_tolerance,
     "watching inputs": watching_inputs,
     "after the same rows": refit(lambda run: run),
-    "after other rows": refit(on_other_rows),
+    "after other rows": refit_after_other_rows,
     "beside a second instance": beside_second_instance,
     "integer target": integer_target,
     "other global seed": other_global_seed,

@@ -10,8 +10,11 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from instar.adapters.tabular.checkpoint_log import CheckpointLog
 from instar.adapters.tabular.forms import np
-from instar.adapters.tabular.training_log import GradientLog, SearchLog
+from instar.adapters.tabular.loading import comes_from
+from instar.adapters.tabular.search_log import SearchLog
+from instar.adapters.tabular.torch_log import TorchLog
 
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
@@ -52,6 +55,14 @@ def as_numbers(value: Any, *n_dimensions: int) -> Any:
     return None
 
 
+def mark_missing(rows: Any, given: Any, booster: Any) -> None:
+    """XGBoost takes the cells that a sparse matrix leaves out for missing ones, and not for zeros."""
+    if hasattr(given, "tocoo") and getattr(booster, "missing", 0) != 0:
+        stored, is_absent = given.tocoo(), np.ones(rows.shape, bool)
+        is_absent[stored.row, stored.col] = False
+        rows[is_absent] = np.nan
+
+
 def arguments_of(frame: FrameType) -> list[Any]:
     code = frame.f_code
     return [frame.f_locals.get(name) for name in code.co_varnames[: code.co_argcount]]
@@ -79,19 +90,22 @@ class Watcher:
         self.whole = whole
         self.inner: dict[tuple[int, bool], Inner] = {}
         self.is_serving = False
-        self.search, self.gradients = SearchLog(), GradientLog()
+        self.search, self.torch, self.checkpoints = SearchLog(), TorchLog(), CheckpointLog()
         self.awaited: dict[FrameType, Inner] = {}
         self.overlaps: list[float] = []  # Of each batch that training has a model predict, with its own rows.
 
     def trace(self, frame: FrameType, event: str, returned: Any) -> Any:
         name = frame.f_code.co_name
-        if name not in WATCHED:
-            return None
-        frame.f_trace_lines = False
+        keeps_best = event == "line" or (not self.is_serving and bool(self.checkpoints.sites_of(frame)))
+        if keeps_best:
+            self.checkpoints.see(frame, event)
+        if event == "line" or name not in WATCHED:
+            return self.trace if keeps_best else None
+        frame.f_trace_lines = keeps_best
         if name in ("fit", "cross_val_score"):
             self.search.see(frame, event, returned)
-        elif name == "backward":
-            self.gradients.see(frame, event)
+        elif name == "backward" and event == "call" and frame.f_globals.get("__name__") == "torch._tensor":
+            self.torch.see_backward(frame.f_locals["self"])
         if event == "call" and name in METHODS and frame.f_code.co_argcount >= 2:
             self.see_call(frame, name, *arguments_of(frame))
         elif event == "return" and frame in self.awaited:
@@ -104,8 +118,12 @@ class Watcher:
         is_layer, outer = name == "forward", list(enclosing_calls(frame))
         # Within a call of the same model, or within a network, the rows may already be transformed.
         is_within = any(method == "forward" if is_layer else owner is model for method, owner in outer)
+        if is_layer and not is_within and not self.is_serving:
+            self.torch.see_forward(model)
         if is_within or (model is self.whole and not is_layer) or (rows := as_numbers(given, 2)) is None:
             return
+        if comes_from("xgboost", model):
+            mark_missing(rows, given, model)
         inner = self.inner.setdefault((id(model), is_layer), Inner(model))
         if name == "fit" and not self.is_serving:
             inner.n_fits += 1
@@ -152,8 +170,8 @@ class Watcher:
         arrays = {
             f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()
         }
-        steps = [self.gradients.n_steps, self.gradients.n_uncleared]
-        return {**arrays, "overlaps": self.overlaps, "search": self.search.rows(), "steps": steps}
+        logs = {**self.torch.arrays(), **self.checkpoints.arrays()}
+        return {**arrays, **logs, "overlaps": self.overlaps, "search": self.search.rows()}
 
 
 def describe(name: str, inner: Inner, members: list[Inner], first_target: Any) -> dict[str, Any]:

@@ -3,12 +3,6 @@
 
 enum { STEPS, UNCLEARED, LEAST_STEPS = 3 };
 
-static void add_runs(test_case *self)
-{
-    if (!self->n_runs)
-        probe_add(self, watched_on_own_rows((const problem *)self->base, FALSE));
-}
-
 static void compare(test_case *self)
 {
     if (probe_timed_out(self))
@@ -30,7 +24,7 @@ const tabular_relation relation_gradients_cleared = {
     .base.summary = "PyTorch's gradients must be cleared between two steps.",
     .base.meaning = "Each step applies the sum of all earlier gradients.",
     .base.usual_cause = "a training loop without zero_grad()",
-    .base.method = PROBE_METHOD(add_runs, compare),
+    .base.method = PROBE_METHOD(add_watched_run, compare),
     .base.needs = SUBJECT_KEEPS_MODEL,
     .role = ROLE_GENERAL,
     .tasks = FOR_PREDICTORS,

@@ -1,4 +1,4 @@
-"""Records two things that a model does while it trains: its search over settings, and its gradient steps."""
+"""Records the search over settings that a model makes while it trains."""
 
 from __future__ import annotations
 
@@ -64,37 +64,3 @@ class SearchLog:
         return self.searched or [
             [scores.mean(), scores.std(), text in self.fitted] for text, scores in self.candidates
         ]
-
-
-def parameters_behind(loss: Any) -> list[Any]:
-    nodes, pending = set(), [loss.grad_fn]
-    while pending:
-        if (node := pending.pop()) is not None and node not in nodes:
-            nodes.add(node)
-            pending += [each for each, _ in node.next_functions]
-    return [node.variable for node in nodes if hasattr(node, "variable")]
-
-
-class GradientLog:
-    """Counts the steps of the first loss's parameters, and those that began with old gradients."""
-
-    def __init__(self) -> None:
-        self.values: list[tuple[Any, Any]] = []
-        self.found_old: list[bool] = []
-        self.n_steps = self.n_uncleared = 0
-
-    def see(self, frame: FrameType, event: str) -> None:
-        if event != "call" or frame.f_globals.get("__name__") != "torch._tensor":
-            return
-        if not self.values:
-            self.values = [
-                (each, each.detach().clone()) for each in parameters_behind(frame.f_locals["self"])
-            ]
-        # A parameter that never moves may be a frozen one, whose gradient nobody needs to clear.
-        moved = [each for each, value in self.values if not each.detach().equal(value)]
-        if moved:
-            self.n_steps += 1
-            self.n_uncleared += bool(self.found_old) and all(self.found_old)
-            self.values = [(each, each.detach().clone()) for each in moved]
-            self.found_old = []
-        self.found_old.append(any(each.grad is not None and bool(each.grad.any()) for each, _ in self.values))

@@ -1,0 +1,109 @@
+"""Records how a model trains by PyTorch: its gradients, its losses and its network's mode."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+# Steps of autograd that expect logits, and the step that would already have made probabilities of them.
+SQUASHED_BY = {"LogSoftmax": "Softmax", "BinaryCrossEntropyWithLogits": "Sigmoid"}
+RESHAPES = ("View", "UnsafeView", "ReshapeAlias", "Squeeze", "Unsqueeze", "Select", "ToCopy")
+STEP, STEP_IN_EVAL_MODE, VALIDATION = "s", "e", "v"
+
+
+def nodes_behind(loss: Any) -> set[Any]:
+    nodes, pending = set(), [loss.grad_fn]
+    while pending:
+        if (node := pending.pop()) is not None and node not in nodes:
+            nodes.add(node)
+            pending += [each for each, _ in node.next_functions]
+    return nodes
+
+
+class GradientLog:
+    """Counts the steps of the first loss's parameters, and those that began with old gradients."""
+
+    def __init__(self) -> None:
+        self.values: list[tuple[Any, Any]] = []
+        self.found_old: list[bool] = []
+        self.n_steps = self.n_uncleared = 0
+
+    def see_backward(self, loss: Any) -> None:
+        if not self.values:
+            leaves = (node.variable for node in nodes_behind(loss) if hasattr(node, "variable"))
+            self.values = [(each, each.detach().clone()) for each in leaves]
+        # A parameter that never moves may be a frozen one, whose gradient nobody needs to clear.
+        moved = [each for each, value in self.values if not each.detach().equal(value)]
+        if moved:
+            self.n_steps += 1
+            self.n_uncleared += bool(self.found_old) and all(self.found_old)
+            self.values = [(each, each.detach().clone()) for each in moved]
+            self.found_old = []
+        self.found_old.append(any(each.grad is not None and bool(each.grad.any()) for each, _ in self.values))
+
+
+def kind_of(node: Any) -> str:
+    return type(node).__name__.partition("Backward")[0]
+
+
+def gets_probabilities(node: Any) -> bool:
+    given = node.next_functions[0][0]
+    while kind_of(given) in RESHAPES:
+        given = given.next_functions[0][0]
+    return kind_of(given) == SQUASHED_BY[kind_of(node)]
+
+
+def differs_in_training(layer: Any) -> bool:
+    is_dropout = type(layer).__module__ == "torch.nn.modules.dropout" and layer.p > 0
+    return is_dropout or getattr(layer, "running_mean", None) is not None
+
+
+class ModeLog:
+    """Follows the first network that has dropout or batch normalization, with a letter for each call."""
+
+    def __init__(self) -> None:
+        self.network: Any = None
+        self.calls: list[str] = []
+
+    def see_forward(self, network: Any) -> None:
+        if self.network is None and any(map(differs_in_training, network.modules())):
+            self.network = network
+        if network is self.network:
+            self.calls.append(STEP if any(each.training for each in network.modules()) else VALIDATION)
+
+    def see_backward(self) -> None:
+        if self.calls[-1:] == [VALIDATION]:
+            self.calls[-1] = STEP_IN_EVAL_MODE
+
+    def counts(self) -> list[int]:
+        """Its steps, and those that a validation left in eval mode.
+
+        A last phase in that mode can be meant, so it must begin after the first of several equal epochs.
+        """
+        calls = "".join(self.calls).strip(VALIDATION)
+        epochs, n_in_eval_mode = re.split(f"{VALIDATION}+", calls), calls.count(STEP_IN_EVAL_MODE)
+        first, later = epochs[0], epochs[1:]
+        is_left = set(first) == {STEP} and len(later) > 1 and set(later) == {STEP_IN_EVAL_MODE * len(first)}
+        return [calls.count(STEP) + n_in_eval_mode, n_in_eval_mode if is_left else 0]
+
+
+class TorchLog:
+    def __init__(self) -> None:
+        self.gradients, self.modes = GradientLog(), ModeLog()
+        self.squashed: list[bool] | None = None  # For each part of the first loss that expects logits.
+
+    def see_forward(self, network: Any) -> None:
+        if "torch" in sys.modules and isinstance(network, sys.modules["torch"].nn.Module):
+            self.modes.see_forward(network)
+
+    def see_backward(self, loss: Any) -> None:
+        self.gradients.see_backward(loss)
+        self.modes.see_backward()
+        if self.squashed is None:
+            losses = (node for node in nodes_behind(loss) if kind_of(node) in SQUASHED_BY)
+            self.squashed = sorted(map(gets_probabilities, losses))
+
+    def arrays(self) -> dict[str, Any]:
+        steps = [self.gradients.n_steps, self.gradients.n_uncleared]
+        return {"steps": steps, "modes": self.modes.counts(), "squashed": self.squashed or []}

@@ -1,0 +1,42 @@
+"""Faults of a training loop FAIL, and the correct loops that look most like them do not."""
+
+from pathlib import Path
+
+import pytest
+from support.classifiers import by_relation
+from support.pipelines import write_table
+
+LOOPS = Path(__file__).with_name("training_loops.py")
+
+
+@pytest.mark.parametrize(
+    ("relation", "model", "fault", "status", "words"),
+    [
+        ("checkpoint_copied", "Descent", "keeps_a_shallow_copy", "FAIL", "best in training_loops.py, line"),
+        ("checkpoint_copied", "Descent", "stopper_keeps_one", "FAIL", "self.best in"),
+        ("checkpoint_copied", "TorchClassifier", "keeps_the_state_dict", "FAIL", "best in"),
+        ("checkpoint_copied", "Descent", None, "PASS", "stays"),
+        ("checkpoint_copied", "Descent", "has_a_stopper", "PASS", "stays"),
+        ("checkpoint_copied", "Descent", "keeps_a_log_too", "PASS", "stays"),
+        ("checkpoint_copied", "Climber", None, "PASS", "stays"),
+        ("training_mode", "TorchClassifier", "stays_in_eval_mode", "FAIL", "19 of 20 steps"),
+        ("training_mode", "TorchClassifier", "ends_without_dropout", "PASS", "0 of 20 steps"),
+        ("loss_gets_logits", "TorchClassifier", "ends_in_a_softmax", "FAIL", "output of another"),
+        ("loss_gets_logits", "TorchClassifier", "ends_in_a_sigmoid", "FAIL", "output of another"),
+        ("loss_gets_logits", "TorchClassifier", None, "PASS", "gets no"),
+        ("train_serve", "Booster", "serves_dense_rows", "FAIL", "never makes"),
+        ("train_serve", "Booster", "takes_zeros_for_missing", "PASS", "same features"),
+        ("train_serve", "Booster", None, "PASS", "same features"),
+        ("refit", "Stages", "keeps_old_stages", "FAIL", "keeps something"),
+        ("refit", "Stages", None, "PASS", "held"),
+        ("class_share", "Priors", "orders_by_frequency", "FAIL", "but 0.50 when half have"),
+        ("class_share", "Priors", "knows_its_priors", "PASS", "0.20 when one in five"),
+        ("class_share", "Priors", None, "PASS", "0.80 when four"),
+    ],
+)
+def test_a_loop_gets_its_verdict(instar, relation, model, fault, status, words):
+    table = write_table(instar.folder, "two" if model in ("TorchClassifier", "Priors") else "value")
+    subject = ["--python", f"{LOOPS}:{model}", *(["--param", f"fault={fault}"] if fault else [])]
+    chosen = ["--only", relation, "--skip", "learns", "-j1"]
+    outcome = by_relation(instar("check", table, *subject, *chosen, code=int(status == "FAIL")))[relation]
+    assert outcome["status"] == status and words in outcome["detail"]
