@@ -1,5 +1,6 @@
 """Faults of a training loop FAIL, and the correct loops that look most like them do not."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ from support.classifiers import by_relation
 from support.pipelines import write_table
 
 LOOPS = Path(__file__).with_name("training_loops.py")
+# Written by a model that was told which faults are looked for, and not how.
+LOOKALIKES = Path(__file__).with_name("lookalikes")
+NEAREST = ("StopperNet", "SearchThenRefit", "TruncatedBooster")
 
 
 @pytest.mark.parametrize(
@@ -40,3 +44,15 @@ def test_a_loop_gets_its_verdict(instar, relation, model, fault, status, words):
     chosen = ["--only", relation, "--skip", "learns", "-j1"]
     outcome = by_relation(instar("check", table, *subject, *chosen, code=int(status == "FAIL")))[relation]
     assert outcome["status"] == status and words in outcome["detail"]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        pytest.param(each, id=each["name"], marks=() if each["name"] in NEAREST else pytest.mark.slow)
+        for each in json.loads((LOOKALIKES / "round.json").read_text())
+    ],
+)
+def test_correct_code_that_looks_like_such_a_fault_passes(instar_release, model):
+    subject = ["--python", f"{LOOKALIKES / model['file']}:{model['name']}", "-j1"]
+    instar_release("check", LOOKALIKES / model["table"], *subject, code=0)

@@ -11,7 +11,8 @@ from typing import Any
 from instar.adapters.tabular.checkpoint_sites import Site, sites_in
 from instar.adapters.tabular.forms import np
 
-MOST_STEPS, MOST_DEPTH, MOST_COPIED_CELLS = 200_000, 10, 1 << 27
+MOST_STEPS, MOST_DEPTH, MOST_COPIED_CELLS = 200_000, 14, 1 << 27
+ATTRIBUTES = "__dict__"
 Place = tuple[Any, ...]
 
 
@@ -28,7 +29,8 @@ def arrays_in(thing: Any, place: Place, seen: set[int]) -> Iterator[tuple[Place,
             yield place, thing
     elif len(place) < MOST_DEPTH and not isinstance(thing, (type, ModuleType)):
         parts = dict(enumerate(thing)) if isinstance(thing, (list, tuple)) else thing
-        parts = parts if isinstance(parts, dict) else getattr(thing, "__dict__", {})
+        if not isinstance(parts, dict):
+            parts, place = getattr(thing, ATTRIBUTES, {}), (*place, ATTRIBUTES)
         for key, part in [] if "param_groups" in parts else list(parts.items()):
             yield from arrays_in(part, (*place, key), seen)
 
@@ -38,18 +40,28 @@ def value_of(name: str, frame: FrameType) -> Any:
     variable, *attributes = name.split(".")
     thing = frame.f_locals.get(variable)
     for attribute in attributes:
-        parts = getattr(thing, "__dict__", {})
+        parts = getattr(thing, ATTRIBUTES, {})
         thing = parts.get(attribute, parts.get("_modules", {}).get(attribute))
     return thing
+
+
+def is_overwritten(then: Any, now: Any) -> bool:
+    """To fill in cells that were still empty loses nothing."""
+    return bool(then.shape != now.shape or not np.all(np.isclose(then, now) | (then == 0) | np.isnan(then)))
 
 
 @dataclass
 class Checkpoint:
     file: str
-    line: int
+    site: Site
     things: dict[str, Any]
     arrays: dict[Place, Any]  # Copies, from when it was kept.
     changed: str | None = None  # The name of what has changed; None until it was looked at again.
+
+    def must_stay(self, place: Place) -> bool:
+        """A model that is kept with something else, such as its settings, may be rebuilt from that."""
+        is_lone_model = len(self.things) == 1 and place[1:2] == (ATTRIBUTES,)
+        return place[0] in self.site.untouched and (is_lone_model or ATTRIBUTES not in place)
 
     def look_again(self, seen: set[int]) -> None:
         """Beside a true copy it may hold a log or the live weights, so most must change, and no copy stay."""
@@ -57,13 +69,13 @@ class Checkpoint:
         changed = {
             place: then
             for place, then in self.arrays.items()
-            if place in now
-            and (then.shape != now[place].shape or not np.allclose(then, now[place], equal_nan=True))
+            if place in now and self.must_stay(place) and is_overwritten(then, now[place])
         }
-        same = [then for place, then in self.arrays.items() if place not in changed]
-        is_most = sum(each.size for each in changed.values()) > sum(each.size for each in same)
-        has_copy = any(np.array_equal(each, other) for each in changed.values() for other in same)
-        self.changed = next(iter(changed))[0] if is_most and not has_copy else ""
+        others = [then for place, then in self.arrays.items() if place not in changed]
+        is_most = sum(each.size for each in changed.values()) > sum(each.size for each in others)
+        has_copy = any(np.array_equal(each, other) for each in changed.values() for other in others)
+        if any(map(self.must_stay, self.arrays)):
+            self.changed = next(iter(changed))[0] if is_most and not has_copy else ""
 
 
 class CheckpointLog:
@@ -97,7 +109,7 @@ class CheckpointLog:
                 self.check(frame, site)
 
     def key_of(self, frame: FrameType, site: Site) -> tuple[Site, int]:
-        return site, id(frame if site.loop else frame.f_locals.get(site.names[0].partition(".")[0]))
+        return site, id(frame if site.loop else frame.f_locals.get(site.untouched[0].partition(".")[0]))
 
     def keep(self, frame: FrameType, site: Site) -> None:
         things = {name: value_of(name, frame) for name in site.names}
@@ -106,7 +118,7 @@ class CheckpointLog:
         self.n_steps += len(seen)
         self.n_cells += sum(part.size for part in arrays.values())
         file = os.path.basename(frame.f_code.co_filename)
-        self.checkpoints[self.key_of(frame, site)] = Checkpoint(file, site.branch.start, things, arrays)
+        self.checkpoints[self.key_of(frame, site)] = Checkpoint(file, site, things, arrays)
 
     def check(self, frame: FrameType, site: Site) -> None:
         key = self.key_of(frame, site)
@@ -119,5 +131,7 @@ class CheckpointLog:
 
     def arrays(self) -> dict[str, Any]:
         judged = [each for each in (*self.finished, *self.checkpoints.values()) if each.changed is not None]
-        changed = [f"{each.changed} in {each.file}, line {each.line}" for each in judged if each.changed]
+        changed = [
+            f"{each.changed} in {each.file}, line {each.site.branch.start}" for each in judged if each.changed
+        ]
         return {"checkpoints": [len(judged), len(changed)], "checkpoint": "".join(changed[:1])}

@@ -20,7 +20,8 @@ ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 @dataclass(frozen=True)
 class Site:
-    names: tuple[str, ...]  # Of what is kept: variables, or attributes of them.
+    names: tuple[str, ...]  # Of all that is kept: variables, or attributes of them.
+    untouched: tuple[str, ...]  # Those of them that training does not go on working with.
     branch: range  # The lines that keep it.
     loop: range  # Empty in a function that is itself called for each epoch.
 
@@ -41,7 +42,7 @@ def assignments(branch: list[ast.stmt]) -> Iterator[tuple[str, str]]:
 
 
 def kept_with_a_record(test: ast.expr, branch: list[ast.stmt]) -> list[str]:
-    """The branch's other targets, if it sets one side of a comparison to the other."""
+    """The branch's other targets but reset counters, if it sets one side of a comparison to the other."""
     compared = {
         ast.unparse(part)
         for node in ast.walk(test)
@@ -52,7 +53,7 @@ def kept_with_a_record(test: ast.expr, branch: list[ast.stmt]) -> list[str]:
     assigned = list(assignments(branch))
     if not any(target in compared and value in compared for target, value in assigned):
         return []
-    return [target for target, _ in assigned if target not in compared]
+    return [target for target, value in assigned if target not in compared and value != "0"]
 
 
 def is_read_in(node: ast.AST, name: str) -> bool:
@@ -65,14 +66,14 @@ def is_read_in(node: ast.AST, name: str) -> bool:
 
 
 def sites_below(node: ast.AST, around: ast.AST) -> Iterator[Site]:
-    """`around` is the nearest loop or function. What that goes on working with is no checkpoint."""
+    """`around` is the nearest loop or function."""
     if isinstance(node, ast.If):
         loop = lines_of(around, around) if isinstance(around, LOOPS) else range(0)
         for branch in (node.body, node.orelse):
             kept = kept_with_a_record(node.test, branch)
-            names = tuple(name for name in kept if (loop or "." in name) and not is_read_in(around, name))
-            if names and branch[0].lineno > node.lineno:
-                yield Site(names, lines_of(branch[0], branch[-1]), loop)
+            untouched = tuple(name for name in kept if (loop or "." in name) and not is_read_in(around, name))
+            if untouched and branch[0].lineno > node.lineno:
+                yield Site(tuple(kept), untouched, lines_of(branch[0], branch[-1]), loop)
     for child in ast.iter_child_nodes(node):
         yield from sites_below(child, node if isinstance(node, FUNCTIONS + LOOPS) else around)
 
@@ -85,7 +86,9 @@ def sites_in(path: str) -> dict[tuple[str, int], list[Site]]:
     except (SyntaxError, ValueError):  # The file is not the source that runs.
         return {}
     found = {
-        (node.name, min(each.lineno for each in (node, *node.decorator_list))): list(sites_below(node, node))
+        (node.name, node.decorator_list[0].lineno if node.decorator_list else node.lineno): list(
+            sites_below(node, node)
+        )
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }
