@@ -11,6 +11,7 @@
 #define USAGE_REVERSED_COLUMNS "reversed columns"
 #define USAGE_ROTATED_COLUMNS "rotated columns"
 #define USAGE_RENAMED_COLUMNS "renamed columns"
+#define USAGE_INTEGER_COLUMNS "integer columns"
 #define USAGE_PICKLED "pickled"
 #define USAGE_NEW_PROCESS "in a new process"
 #define USAGE_WITHOUT_TOLERANCE "without tolerance"

@@ -33,6 +33,13 @@ NEAREST = ("StopperNet", "SearchThenRefit", "TruncatedBooster")
         ("train_serve", "Booster", None, "PASS", "same features"),
         ("refit", "Stages", "keeps_old_stages", "FAIL", "keeps something"),
         ("refit", "Stages", None, "PASS", "held"),
+        ("ensemble_members", "Folds", "fits_one_object", "FAIL", "all 3 of its LGBMRegressor members"),
+        ("ensemble_members", "Folds", None, "PASS", "no copies"),
+        ("search_choice", "Search", "keeps_the_lowest_score", "FAIL", "of 2 candidates"),
+        ("search_choice", "Search", None, "PASS", "of 2 candidates"),
+        ("integer_columns", "Buffered", "takes_the_first_dtype", "FAIL", "cuts off the fractions"),
+        ("integer_columns", "Buffered", "spells_its_codes", "PASS", "held"),
+        ("integer_columns", "Buffered", None, "PASS", "held"),
         ("class_share", "Priors", "orders_by_frequency", "FAIL", "but 0.50 when half have"),
         ("class_share", "Priors", "knows_its_priors", "PASS", "0.20 when one in five"),
         ("class_share", "Priors", None, "PASS", "0.80 when four"),
@@ -40,6 +47,8 @@ NEAREST = ("StopperNet", "SearchThenRefit", "TruncatedBooster")
 )
 def test_a_loop_gets_its_verdict(instar, relation, model, fault, status, words):
     table = write_table(instar.folder, "two" if model in ("TorchClassifier", "Priors") else "value")
+    if model == "Buffered":  # A column with a gap is never one of integers.
+        (instar.folder / table).write_text((instar.folder / table).read_text().replace(",,", ",40,"))
     subject = ["--python", f"{LOOPS}:{model}", *(["--param", f"fault={fault}"] if fault else [])]
     chosen = ["--only", relation, "--skip", "learns", "-j1"]
     outcome = by_relation(instar("check", table, *subject, *chosen, code=int(status == "FAIL")))[relation]

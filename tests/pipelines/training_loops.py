@@ -168,3 +168,60 @@ class Priors:
 
     def predict(self, X):
         return self.classes_[self.predict_proba(X).argmax(1)]
+
+
+class Buffered:
+    def __init__(self, fault=None):
+        self.fault = fault
+
+    def matrix(self, X):
+        rows = np.ones((len(X), 3), X["age"].dtype if self.fault == "takes_the_first_dtype" else float)
+        rows[:, 0], rows[:, 1] = X["size"], X["age"]
+        if self.fault == "spells_its_codes":
+            rows[:, 2] += X["age"].astype(str).isin(["30.0", "40.0", "50.0"])
+        return rows
+
+    def fit(self, X, y):
+        self.coef = np.linalg.lstsq(self.matrix(X), np.asarray(y, float))[0]
+        return self
+
+    def predict(self, X):
+        return self.matrix(X) @ self.coef
+
+
+class Folds:
+    """One LightGBM model for each fold, asked through its booster."""
+
+    def __init__(self, fault=None):
+        self.fault = fault
+
+    def fit(self, X, y):
+        from lightgbm import LGBMRegressor
+
+        self.features = Features().fit(X)
+        rows = self.features.transform(X)
+        one = LGBMRegressor(n_estimators=5, n_jobs=1, verbose=-1)
+        parts = (np.arange(len(X)) % 3 != fold for fold in range(3))
+        self.members = [(one if self.fault else copy.copy(one)).fit(rows[part], y[part]) for part in parts]
+        return self
+
+    def predict(self, X):
+        return np.mean([each.booster_.predict(self.features.transform(X)) for each in self.members], 0)
+
+
+class Search(Descent):
+    """It scores one fold at a time."""
+
+    def fit(self, X, y):
+        from sklearn.linear_model import Ridge
+        from sklearn.model_selection import KFold, cross_val_score
+
+        self.features = Features().fit(X)
+        rows = self.features.transform(X)
+
+        def score(alpha):
+            return sum(cross_val_score(Ridge(alpha), rows, y, cv=[fold])[0] for fold in KFold(3).split(rows))
+
+        model = Ridge((min if self.fault else max)((1, 1000), key=score)).fit(rows, y)
+        self.weights = model.coef_, model.intercept_
+        return self

@@ -29,6 +29,7 @@
     ROW(relation_large_batch) \
     ROW(relation_test_index) \
     ROW(relation_column_order) \
+    ROW(relation_integer_columns) \
     ROW(relation_new_category) \
     ROW(relation_pickle) \
     ROW(relation_new_process) \

@@ -62,5 +62,17 @@ class SearchLog:
     def rows(self) -> list[list[float]]:
         """For each candidate: its mean score, where more is better; their deviation; whether it won."""
         return self.searched or [
-            [scores.mean(), scores.std(), text in self.fitted] for text, scores in self.candidates
+            [scores.mean(), scores.std(), text in self.fitted] for text, scores in self.pooled()
         ]
+
+    def pooled(self) -> list[tuple[str, Any]]:
+        """A candidate may be scored one fold at a time."""
+        if not self.candidates or any(len(scores) > 1 for _, scores in self.candidates):
+            return self.candidates
+        folds: dict[str, list[float]] = {}
+        for text, scores in self.candidates:
+            folds.setdefault(text, []).extend(scores)
+        top = max(folds, key=lambda text: max(folds[text]))
+        if top in self.fitted:  # The calls may differ in their features, and the best one have won.
+            folds[top] = [max(folds[top])]
+        return [(text, np.array(scores)) for text, scores in folds.items()]

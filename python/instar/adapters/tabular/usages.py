@@ -110,6 +110,15 @@ def rotated(rows: Any) -> Any:
     return rows.iloc[:, order]
 
 
+def with_integer_columns(run: Run) -> Answer:
+    rows = run.test_rows()
+    floats = {name: column.to_numpy() for name, column in rows.items() if column.dtype == float}
+    whole = [name for name, cells in floats.items() if np.all((cells % 1 == 0) & (abs(cells) < 2**53))]
+    if not 0 < len(whole) < len(floats):
+        raise Declined("it needs a column of whole floats, and another of numbers")
+    return with_test_columns(lambda rows: rows.astype(dict.fromkeys(whole, np.int64)))(run)
+
+
 def pickled(run: Run) -> Answer:
     model = run.fitted()
     with may_refuse("it cannot be pickled"):
@@ -277,6 +286,7 @@ USAGES: dict[str, Callable[[Run], Answer]] = {
     "reversed columns": with_test_columns(lambda rows: rows.iloc[:, ::-1]),
     "rotated columns": with_test_columns(rotated),
     "renamed columns": with_test_columns(lambda rows: rows.add_prefix("other_")),
+    "integer columns": with_integer_columns,
     "pickled": pickled,
     "in a new process": in_new_process,
     "without tolerance": without_tolerance,

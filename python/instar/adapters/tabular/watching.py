@@ -112,10 +112,16 @@ class Watcher:
             self.awaited.pop(frame).answers = as_numbers(returned, 1, 2)
         return self.trace
 
+    def wrapper_of(self, model: Any) -> Any:
+        """A LightGBM model is often trained through its wrapper, and then asked through `booster_`."""
+        known = (each.model for each in self.inner.values()) if comes_from("lightgbm", model) else ()
+        return next((each for each in known if getattr(each, "_Booster", None) is model), model)
+
     def see_call(
         self, frame: FrameType, name: str, model: Any, given: Any, target: Any = None, *_: Any
     ) -> None:
         is_layer, outer = name == "forward", list(enclosing_calls(frame))
+        model = self.wrapper_of(model)
         # Within a call of the same model, or within a network, the rows may already be transformed.
         is_within = any(method == "forward" if is_layer else owner is model for method, owner in outer)
         if is_layer and not is_within and not self.is_serving:
