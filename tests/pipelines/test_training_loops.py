@@ -23,6 +23,10 @@ NEAREST = ("StopperNet", "SearchThenRefit", "TruncatedBooster")
         ("checkpoint_copied", "Descent", "has_a_stopper", "PASS", "stays"),
         ("checkpoint_copied", "Descent", "keeps_a_log_too", "PASS", "stays"),
         ("checkpoint_copied", "Climber", None, "PASS", "stays"),
+        ("gradients_cleared", "Batches", "clears_once_an_epoch", "FAIL", "8 of 11 steps"),
+        ("gradients_cleared", "Batches", None, "PASS", "8 of 11 steps"),
+        ("validation_leak", "Balanced", "copies_before_the_split", "FAIL", "unequal classes"),
+        ("validation_leak", "Balanced", None, "PASS", "no training rows"),
         ("training_mode", "TorchClassifier", "stays_in_eval_mode", "FAIL", "19 of 20 steps"),
         ("training_mode", "TorchClassifier", "ends_without_dropout", "PASS", "0 of 20 steps"),
         ("loss_gets_logits", "TorchClassifier", "ends_in_a_softmax", "FAIL", "output of another"),
@@ -46,7 +50,9 @@ NEAREST = ("StopperNet", "SearchThenRefit", "TruncatedBooster")
     ],
 )
 def test_a_loop_gets_its_verdict(instar, relation, model, fault, status, words):
-    table = write_table(instar.folder, "two" if model in ("TorchClassifier", "Priors") else "value")
+    table = write_table(
+        instar.folder, "two" if model in ("TorchClassifier", "Priors", "Balanced") else "value"
+    )
     if model == "Buffered":  # A column with a gap is never one of integers.
         (instar.folder / table).write_text((instar.folder / table).read_text().replace(",,", ",40,"))
     subject = ["--python", f"{LOOPS}:{model}", *(["--param", f"fault={fault}"] if fault else [])]

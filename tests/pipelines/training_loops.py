@@ -225,3 +225,49 @@ class Search(Descent):
         model = Ridge((min if self.fault else max)((1, 1000), key=score)).fit(rows, y)
         self.weights = model.coef_, model.intercept_
         return self
+
+
+class Batches(Descent):
+    def fit(self, X, y):
+        import torch
+
+        self.features = Features().fit(X)
+        rows, y = torch.tensor(self.features.transform(X)), torch.tensor(np.asarray(y, float))
+        coef = torch.zeros(rows.shape[1], dtype=float, requires_grad=True)
+        optimizer = torch.optim.SGD([coef], 0.01)
+        for _ in range(3):
+            optimizer.zero_grad()
+            for batch in torch.arange(len(y)).chunk(4):
+                ((rows[batch] @ coef - y[batch]) ** 2).mean().backward()
+                if self.fault == "clears_once_an_epoch":
+                    optimizer.step()
+                else:  # It adds up the gradients of noisy weights.
+                    coef.data += 0.001 * torch.randn(len(coef))
+            optimizer.step()
+        self.weights = coef.detach().numpy(), 0
+        return self
+
+
+class Balanced(Descent):
+    """It copies the rows of its rarer class, and stops early."""
+
+    def fit(self, X, y):
+        from xgboost import XGBClassifier
+
+        self.features = Features().fit(X)
+        rows, (self.classes_, codes) = self.features.transform(X), np.unique(y, return_inverse=True)
+
+        def balance(picks):
+            return np.concatenate(
+                [np.resize(picks[codes[picks] == code], np.bincount(codes[picks]).max()) for code in (0, 1)]
+            )
+
+        picks = balance(np.arange(len(y))) if self.fault else np.arange(len(y))
+        train, valid = np.array_split(np.random.default_rng(0).permutation(picks), 2)
+        train = train if self.fault else balance(train)
+        self.trees = XGBClassifier(n_estimators=3, n_jobs=1, early_stopping_rounds=2)
+        self.trees.fit(rows[train], codes[train], eval_set=[(rows[valid], codes[valid])], verbose=False)
+        return self
+
+    def predict(self, X):
+        return self.classes_[self.trees.predict(self.features.transform(X))]

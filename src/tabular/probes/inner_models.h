@@ -29,7 +29,7 @@ inner_model inner_model_at(const subject_run *run, size_t index);
  *
  *   overlaps     For each batch that training had a model predict, the share that this model had trained on.
  *   search       For each cross-validated candidate: its scores' mean and deviation, and whether it won.
- *   steps        The number of an optimizer's steps, and of those that began with old gradients.
+ *   steps        The number of steps, of those that began with old gradients, and of an optimizer's.
  *   modes        The number of a network's steps, and of those that a validation left in eval mode.
  *   squashed     For each part of a loss that expects logits, whether it got probabilities; ascending.
  *   checkpoints  The number of best weights that were kept, and of those that changed afterwards. */

@@ -27,7 +27,8 @@ class GradientLog:
     def __init__(self) -> None:
         self.values: list[tuple[Any, Any]] = []
         self.found_old: list[bool] = []
-        self.n_steps = self.n_uncleared = 0
+        self.n_steps = self.n_uncleared = self.n_by_optimizer = 0
+        self.has_stepped = False  # An optimizer has, since the last backward pass.
 
     def see_backward(self, loss: Any) -> None:
         if not self.values:
@@ -37,9 +38,11 @@ class GradientLog:
         moved = [each for each, value in self.values if not each.detach().equal(value)]
         if moved:
             self.n_steps += 1
+            self.n_by_optimizer += self.has_stepped
             self.n_uncleared += bool(self.found_old) and all(self.found_old)
             self.values = [(each, each.detach().clone()) for each in moved]
             self.found_old = []
+        self.has_stepped = False
         self.found_old.append(any(each.grad is not None and bool(each.grad.any()) for each, _ in self.values))
 
 
@@ -105,5 +108,5 @@ class TorchLog:
             self.squashed = sorted(map(gets_probabilities, losses))
 
     def arrays(self) -> dict[str, Any]:
-        steps = [self.gradients.n_steps, self.gradients.n_uncleared]
+        steps = [self.gradients.n_steps, self.gradients.n_uncleared, self.gradients.n_by_optimizer]
         return {"steps": steps, "modes": self.modes.counts(), "squashed": self.squashed or []}

@@ -19,7 +19,7 @@ from instar.adapters.tabular.torch_log import TorchLog
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
 METHODS = {*TRAINING_METHODS, *SERVING_METHODS}
-WATCHED = {*METHODS, "cross_val_score", "backward"}
+WATCHED = {*METHODS, "cross_val_score", "backward", "step"}
 MOST_CLASSES, MOST_VALIDATIONS, MOST_CELLS = 4, 50, 1 << 21
 
 
@@ -61,6 +61,13 @@ def mark_missing(rows: Any, given: Any, booster: Any) -> None:
         stored, is_absent = given.tocoo(), np.ones(rows.shape, bool)
         is_absent[stored.row, stored.col] = False
         rows[is_absent] = np.nan
+
+
+def evaluation_rows(eval_set: Any) -> list[Any]:
+    """Of the pairs of rows and labels on which a booster validates itself as it trains."""
+    pairs = eval_set if isinstance(eval_set, list) else [eval_set]
+    found = (as_numbers(pair[0], 2) for pair in pairs if isinstance(pair, tuple) and pair)
+    return [rows for rows in found if rows is not None]
 
 
 def arguments_of(frame: FrameType) -> list[Any]:
@@ -106,6 +113,8 @@ class Watcher:
             self.search.see(frame, event, returned)
         elif name == "backward" and event == "call" and frame.f_globals.get("__name__") == "torch._tensor":
             self.torch.see_backward(frame.f_locals["self"])
+        elif name == "step" and event == "call" and hasattr(frame.f_locals.get("self"), "param_groups"):
+            self.torch.gradients.has_stepped = True
         if event == "call" and name in METHODS and frame.f_code.co_argcount >= 2:
             self.see_call(frame, name, *arguments_of(frame))
         elif event == "return" and frame in self.awaited:
@@ -135,6 +144,8 @@ class Watcher:
             inner.n_fits += 1
             inner.trained, inner.target = [rows], as_numbers(target, 1)
             inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
+            for held_out in evaluation_rows(frame.f_locals.get("eval_set")):
+                self.see_validation(inner, held_out)
         elif name in (SERVING_METHODS if self.is_serving else TRAINING_METHODS):
             seen = inner.served if self.is_serving else inner.trained
             if len(seen) * rows.size <= MOST_CELLS:
@@ -142,7 +153,11 @@ class Watcher:
             if self.is_serving:
                 inner.is_member = not any((id(owner), False) in self.inner for _, owner in outer)
                 self.awaited[frame] = inner
-        elif not self.is_serving and inner.trained and len(self.overlaps) < MOST_VALIDATIONS:
+        elif not self.is_serving:
+            self.see_validation(inner, rows)
+
+    def see_validation(self, inner: Inner, rows: Any) -> None:
+        if inner.trained and len(self.overlaps) < MOST_VALIDATIONS:
             known = {row.tobytes() for part in inner.trained for row in part}
             self.overlaps.append(sum(row.tobytes() in known for row in rows) / len(rows))
 
