@@ -81,8 +81,10 @@ def sites_below(node: ast.AST, around: ast.AST) -> Iterator[Site]:
 @cache
 def sites_in(path: str) -> dict[tuple[str, int], list[Site]]:
     """By the name and the first line of their function."""
+    if not is_own_file(path):
+        return {}
     try:
-        tree = ast.parse("".join(linecache.getlines(path)) if is_own_file(path) else "")
+        tree = ast.parse("".join(linecache.getlines(path)))
     except (SyntaxError, ValueError):  # The file is not the source that runs.
         return {}
     found = {

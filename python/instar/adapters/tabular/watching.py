@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any
 
 from instar.adapters.tabular.checkpoint_log import CheckpointLog
+from instar.adapters.tabular.checkpoint_sites import sites_in
 from instar.adapters.tabular.forms import np
 from instar.adapters.tabular.loading import comes_from
 from instar.adapters.tabular.search_log import SearchLog
@@ -103,6 +104,8 @@ class Watcher:
 
     def trace(self, frame: FrameType, event: str, returned: Any) -> Any:
         name = frame.f_code.co_name
+        if name not in WATCHED and not sites_in(frame.f_code.co_filename):
+            return None  # Nearly every call ends here, so this comes first.
         keeps_best = event == "line" or (not self.is_serving and bool(self.checkpoints.sites_of(frame)))
         if keeps_best:
             self.checkpoints.see(frame, event)
