@@ -22,7 +22,8 @@ def test_a_loop_gets_its_verdict(instar, relation, model, fault, status, words):
         (instar.folder / table).write_text((instar.folder / table).read_text().replace(",,", ",40,"))
     subject = ["--python", f"{LOOPS}:{model}", *(["--param", f"fault={fault}"] if fault else [])]
     chosen = ["--only", relation, "--skip", "learns", "-j1"]
-    outcome = by_relation(instar("check", table, *subject, *chosen, code=int(status == "FAIL")))[relation]
+    code = {"PASS": 0, "FAIL": 1, "SKIP": 3}[status]
+    outcome = by_relation(instar("check", table, *subject, *chosen, code=code))[relation]
     assert outcome["status"] == status and words in outcome["detail"]
 
 

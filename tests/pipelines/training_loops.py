@@ -177,8 +177,10 @@ class Buffered:
     def matrix(self, X):
         rows = np.ones((len(X), 3), X["age"].dtype if self.fault == "takes_the_first_dtype" else float)
         rows[:, 0], rows[:, 1] = X["size"], X["age"]
-        if self.fault == "spells_its_codes":
-            rows[:, 2] += X["age"].astype(str).isin(["30.0", "40.0", "50.0"])
+        if self.fault == "needs_fractions" and not (X["size"] % 1).any():
+            raise ValueError("sizes were rounded")
+        if self.fault in ("tells_dtypes_apart", "needs_fractions"):
+            rows[:, 2] += X["age"].dtype.kind == "i"
         return rows
 
     def fit(self, X, y):
@@ -252,6 +254,7 @@ class Balanced(Descent):
     """It copies the rows of its rarer class, and stops early."""
 
     def fit(self, X, y):
+        from scipy.sparse import csr_matrix
         from xgboost import XGBClassifier
 
         self.features = Features().fit(X)
@@ -266,6 +269,7 @@ class Balanced(Descent):
         train, valid = np.array_split(np.random.default_rng(0).permutation(picks), 2)
         train = train if self.fault else balance(train)
         self.trees = XGBClassifier(n_estimators=3, n_jobs=1, early_stopping_rounds=2)
+        rows = csr_matrix(rows) if self.fault == "copies_sparse_rows" else rows
         self.trees.fit(rows[train], codes[train], eval_set=[(rows[valid], codes[valid])], verbose=False)
         return self
 

@@ -56,18 +56,21 @@ def as_numbers(value: Any, *n_dimensions: int) -> Any:
     return None
 
 
-def mark_missing(rows: Any, given: Any, booster: Any) -> None:
+def rows_as_read(given: Any, model: Any) -> Any:
     """XGBoost takes the cells that a sparse matrix leaves out for missing ones, and not for zeros."""
-    if hasattr(given, "tocoo") and getattr(booster, "missing", 0) != 0:
+    rows = as_numbers(given, 2)
+    is_sparse = rows is not None and hasattr(given, "tocoo")
+    if is_sparse and comes_from("xgboost", model) and getattr(model, "missing", 0) != 0:
         stored, is_absent = given.tocoo(), np.ones(rows.shape, bool)
         is_absent[stored.row, stored.col] = False
         rows[is_absent] = np.nan
+    return rows
 
 
-def evaluation_rows(eval_set: Any) -> list[Any]:
+def evaluation_rows(eval_set: Any, model: Any) -> list[Any]:
     """Of the pairs of rows and labels on which a booster validates itself as it trains."""
     pairs = eval_set if isinstance(eval_set, list) else [eval_set]
-    found = (as_numbers(pair[0], 2) for pair in pairs if isinstance(pair, tuple) and pair)
+    found = (rows_as_read(pair[0], model) for pair in pairs if isinstance(pair, tuple) and pair)
     return [rows for rows in found if rows is not None]
 
 
@@ -138,16 +141,18 @@ class Watcher:
         is_within = any(method == "forward" if is_layer else owner is model for method, owner in outer)
         if is_layer and not is_within and not self.is_serving:
             self.torch.see_forward(model)
-        if is_within or (model is self.whole and not is_layer) or (rows := as_numbers(given, 2)) is None:
+        if (
+            is_within
+            or (model is self.whole and not is_layer)
+            or (rows := rows_as_read(given, model)) is None
+        ):
             return
-        if comes_from("xgboost", model):
-            mark_missing(rows, given, model)
         inner = self.inner.setdefault((id(model), is_layer), Inner(model))
         if name == "fit" and not self.is_serving:
             inner.n_fits += 1
             inner.trained, inner.target = [rows], as_numbers(target, 1)
             inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
-            for held_out in evaluation_rows(frame.f_locals.get("eval_set")):
+            for held_out in evaluation_rows(frame.f_locals.get("eval_set"), model):
                 self.see_validation(inner, held_out)
         elif name in (SERVING_METHODS if self.is_serving else TRAINING_METHODS):
             seen = inner.served if self.is_serving else inner.trained

@@ -31,9 +31,11 @@ static void review(test_case *pair)
         return;
     }
     const double by_dtype = gaps_between(integers, floats).mean;
-    if (!floats[1].output ||
-        (by_dtype > 0 && !(gaps_between(integers, floats + 1).mean < MUCH_NEARER * by_dtype)))
+    const double from_cut = gaps_between(integers, floats + 1).mean;
+    if (by_dtype != 0 && !(from_cut < MUCH_NEARER * by_dtype))
         pair_acquit(pair);
+    if (by_dtype != 0 && isnan(from_cut - by_dtype))
+        pair_skip(pair, "it refuses rows without fractions, so the cause of a difference is unknown");
 }
 
 const tabular_relation relation_integer_columns = {
