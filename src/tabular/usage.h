@@ -24,6 +24,8 @@
 #define USAGE_RESEEDED "reseeded"
 #define USAGE_TRACE_RANDOMNESS "tracing randomness"
 #define USAGE_WATCH_INNER "watching inner models"
+#define USAGE_WATCH_GAPS "watching with gaps showing"
+#define USAGE_SPOIL_CANDIDATES "spoiling candidates"
 
 /* A worker keeps at most its latest model, so one that is asked to reuse another fits it anew. */
 typedef enum { MODEL_FRESH, MODEL_KEEP, MODEL_REUSE } model_use;

@@ -123,6 +123,12 @@ static data_table *next_target(target_search *search)
     return target;
 }
 
+size_t target_column(const target_search *search)
+{
+    const size_t turn = search->n_targets - 1;
+    return turn < search->n_columns ? search->columns[turn] : search->rows->n_columns;
+}
+
 char *target_search_describe(const target_search *search)
 {
     const size_t turn = search->n_targets - 1;

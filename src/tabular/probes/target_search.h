@@ -6,7 +6,8 @@
 
 enum {
     SEARCH_LEAST_ROWS = 10,
-    SEARCH_SAMPLES = 4, /* A learner that mixes up its rows points the right way by luck in one or two. */
+    SEARCH_SAMPLES = 4,    /* A learner that mixes up its rows points the right way by luck in one or two. */
+    N_REARRANGED_RUNS = 3, /* For a classifier. */
 };
 
 typedef struct {
@@ -30,6 +31,9 @@ gboolean target_search_advance(test_case *asker);
 
 /* For `compare`: the search; or NULL, with the case concluded, if it found nothing. */
 target_search *target_search_result(test_case *asker);
+
+/* The column that the learned target is planted in; n_columns of the table if there is no one such. */
+size_t target_column(const target_search *search);
 
 /* What the learned target is, such as "the table's own labels". Free with g_free. */
 char *target_search_describe(const target_search *search);

@@ -45,12 +45,21 @@
     ROW(relation_validation_leak) \
     ROW(relation_ensemble_members) \
     ROW(relation_search_choice) \
+    ROW(relation_validation_matters) \
+    ROW(relation_early_stopping) \
+    ROW(relation_missing_flags) \
+    ROW(relation_lost_column) \
     ROW(relation_gradients_cleared) \
+    ROW(relation_gradients_clipped) \
+    ROW(relation_schedule_pace) \
     ROW(relation_loss_gets_logits) \
     ROW(relation_training_mode) \
     ROW(relation_checkpoint_copied) \
     ROW(relation_learns_table) \
     ROW(relation_never_inverted) \
+    ROW(relation_class_order) \
+    ROW(relation_either_direction) \
+    ROW(relation_copied_signal) \
     ROW(relation_every_class) \
     ROW(relation_class_share) \
     ROW(relation_rows_with_gaps) \

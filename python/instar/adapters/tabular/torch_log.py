@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 import sys
+from types import FrameType
 from typing import Any
 
+from instar.adapters.tabular.optimizer_log import BACKWARD, OptimizerLog
+
+TORCH_FUNCTIONS = ("backward", "step", "clip_grad_norm_", "clip_grad_value_")
 # Steps of autograd that expect logits, and the step that would already have made probabilities of them.
 SQUASHED_BY = {"LogSoftmax": "Softmax", "BinaryCrossEntropyWithLogits": "Sigmoid"}
 RESHAPES = ("View", "UnsafeView", "ReshapeAlias", "Squeeze", "Unsqueeze", "Select", "ToCopy")
@@ -93,14 +97,28 @@ class ModeLog:
 
 class TorchLog:
     def __init__(self) -> None:
-        self.gradients, self.modes = GradientLog(), ModeLog()
+        self.gradients, self.modes, self.optimizer = GradientLog(), ModeLog(), OptimizerLog()
         self.squashed: list[bool] | None = None  # For each part of the first loss that expects logits.
 
-    def see_forward(self, network: Any) -> None:
+    def see(self, frame: FrameType) -> None:
+        name, module, own = frame.f_code.co_name, frame.f_globals.get("__name__"), frame.f_locals
+        if name == "backward" and module == "torch._tensor":
+            self.see_backward(own["self"])
+        elif name == "step" and hasattr(own.get("self"), "param_groups"):
+            self.gradients.has_stepped = True
+            self.optimizer.see_step(own["self"])
+        elif name == "step" and module == "torch.optim.lr_scheduler":
+            self.optimizer.see_scheduler(own["self"])
+        elif module == "torch.nn.utils.clip_grad":
+            self.optimizer.see_clipping(own.get("max_norm", own.get("clip_value")))
+
+    def see_forward(self, network: Any, rows: Any) -> None:
         if "torch" in sys.modules and isinstance(network, sys.modules["torch"].nn.Module):
             self.modes.see_forward(network)
+            self.optimizer.see_forward(rows)
 
     def see_backward(self, loss: Any) -> None:
+        self.optimizer.calls.append(BACKWARD)
         self.gradients.see_backward(loss)
         self.modes.see_backward()
         if self.squashed is None:
@@ -109,4 +127,5 @@ class TorchLog:
 
     def arrays(self) -> dict[str, Any]:
         steps = [self.gradients.n_steps, self.gradients.n_uncleared, self.gradients.n_by_optimizer]
-        return {"steps": steps, "modes": self.modes.counts(), "squashed": self.squashed or []}
+        own = {"steps": steps, "modes": self.modes.counts(), "squashed": self.squashed or []}
+        return {**own, **self.optimizer.arrays()}

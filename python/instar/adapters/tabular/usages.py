@@ -17,9 +17,11 @@ from typing import Any
 from instar.adapters.tabular import forms, new_process
 from instar.adapters.tabular.forms import copy_of, np
 from instar.adapters.tabular.loading import settings_of
+from instar.adapters.tabular.missing_flags import gaps_showing_through
 from instar.adapters.tabular.randomness import find_unseeded_step
 from instar.adapters.tabular.replies import Answer, Declined
 from instar.adapters.tabular.run import Run, ask
+from instar.adapters.tabular.spoiling import spoiling_candidates
 from instar.adapters.tabular.task import REGRESSION, TRANSFORM
 from instar.adapters.tabular.transforming import methods_to_ask
 from instar.adapters.tabular.watching import Watcher
@@ -262,14 +264,15 @@ def tracing_randomness(run: Run) -> Answer:
     return answer
 
 
-def watching_inner_models(run: Run) -> Answer:
+def watching_inner_models(run: Run, shows_gaps: bool = False) -> Answer:
     if not np:
         raise Declined("that needs NumPy")
     model, rows = run.new_model(), run.test_rows()
     watcher = Watcher(model)
     with watcher.watching(is_serving=False):
         run.fit(model)
-    with watcher.watching(is_serving=True):
+    gaps = gaps_showing_through(run.task) if shows_gaps else contextlib.nullcontext()
+    with gaps, watcher.watching(is_serving=True):
         answer = Answer(model.predict(copy_of(rows)))
     answer.extras = watcher.arrays()
     return answer
@@ -299,4 +302,6 @@ USAGES: dict[str, Callable[[Run], Answer]] = {
     "reseeded": reseeded,
     "tracing randomness": tracing_randomness,
     "watching inner models": watching_inner_models,
+    "watching with gaps showing": lambda run: watching_inner_models(run, shows_gaps=True),
+    "spoiling candidates": spoiling_candidates,
 }

@@ -10,18 +10,20 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from instar.adapters.tabular.candidate_log import CandidateLog
 from instar.adapters.tabular.checkpoint_log import CheckpointLog
 from instar.adapters.tabular.checkpoint_sites import sites_in
 from instar.adapters.tabular.forms import np
 from instar.adapters.tabular.loading import comes_from
 from instar.adapters.tabular.search_log import SearchLog
-from instar.adapters.tabular.torch_log import TorchLog
+from instar.adapters.tabular.torch_log import TORCH_FUNCTIONS, TorchLog
+from instar.adapters.tabular.validation_log import ValidationLog, evaluation_sets
 
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
 METHODS = {*TRAINING_METHODS, *SERVING_METHODS}
-WATCHED = {*METHODS, "cross_val_score", "backward", "step"}
-MOST_CLASSES, MOST_VALIDATIONS, MOST_CELLS = 4, 50, 1 << 21
+WATCHED = {*METHODS, "cross_val_score", *TORCH_FUNCTIONS}
+MOST_CLASSES, MOST_CELLS = 4, 1 << 21
 
 
 @dataclass
@@ -42,8 +44,8 @@ class Inner:
         )
         return self.n_fits if is_asked_alike else 1
 
-    def checksum(self) -> int:
-        parts = [*self.trained, self.weights, self.answers]
+    def checksum(self, *more: Any) -> int:
+        parts = [*self.trained, self.weights, *more]
         return zlib.crc32(b"".join(part.tobytes() for part in parts if part is not None))
 
 
@@ -67,11 +69,13 @@ def rows_as_read(given: Any, model: Any) -> Any:
     return rows
 
 
-def evaluation_rows(eval_set: Any, model: Any) -> list[Any]:
-    """Of the pairs of rows and labels on which a booster validates itself as it trains."""
-    pairs = eval_set if isinstance(eval_set, list) else [eval_set]
-    found = (rows_as_read(pair[0], model) for pair in pairs if isinstance(pair, tuple) and pair)
-    return [rows for rows in found if rows is not None]
+def as_codes(target: Any) -> Any:
+    """Numbers stay as they are, and texts become their ranks."""
+    with contextlib.suppress(TypeError, ValueError):
+        if (numbers := as_numbers(target, 1)) is not None or np.ndim(target) != 1:
+            return numbers
+        return np.unique(np.asarray(target, str), return_inverse=True)[1].astype(float)
+    return None
 
 
 def arguments_of(frame: FrameType) -> list[Any]:
@@ -97,13 +101,14 @@ def joined(parts: list[Any]) -> Any:
 class Watcher:
     """It traces calls. A profile function would be called four times as often."""
 
-    def __init__(self, whole: Any) -> None:
-        self.whole = whole
+    def __init__(self, whole: Any, candidates: CandidateLog | None = None) -> None:
+        self.whole, self.candidates = whole, candidates or CandidateLog()
+        self.asked: dict[FrameType, Any] = {}  # The calls under way whose answers that log gets.
         self.inner: dict[tuple[int, bool], Inner] = {}
         self.is_serving = False
         self.search, self.torch, self.checkpoints = SearchLog(), TorchLog(), CheckpointLog()
         self.awaited: dict[FrameType, Inner] = {}
-        self.overlaps: list[float] = []  # Of each batch that training has a model predict, with its own rows.
+        self.validations = ValidationLog()
 
     def trace(self, frame: FrameType, event: str, returned: Any) -> Any:
         name = frame.f_code.co_name
@@ -117,14 +122,12 @@ class Watcher:
         frame.f_trace_lines = keeps_best
         if name in ("fit", "cross_val_score"):
             self.search.see(frame, event, returned)
-        elif name == "backward" and event == "call" and frame.f_globals.get("__name__") == "torch._tensor":
-            self.torch.see_backward(frame.f_locals["self"])
-        elif name == "step" and event == "call" and hasattr(frame.f_locals.get("self"), "param_groups"):
-            self.torch.gradients.has_stepped = True
+        elif name in TORCH_FUNCTIONS and event == "call":
+            self.torch.see(frame)
         if event == "call" and name in METHODS and frame.f_code.co_argcount >= 2:
             self.see_call(frame, name, *arguments_of(frame))
-        elif event == "return" and frame in self.awaited:
-            self.awaited.pop(frame).answers = as_numbers(returned, 1, 2)
+        elif event == "return":
+            self.see_return(frame, returned)
         return self.trace
 
     def wrapper_of(self, model: Any) -> Any:
@@ -140,7 +143,9 @@ class Watcher:
         # Within a call of the same model, or within a network, the rows may already be transformed.
         is_within = any(method == "forward" if is_layer else owner is model for method, owner in outer)
         if is_layer and not is_within and not self.is_serving:
-            self.torch.see_forward(model)
+            self.torch.see_forward(model, given)
+        if not is_layer and not is_within and model is not self.whole:
+            self.see_candidate(frame, model, target, outer)
         if (
             is_within
             or (model is self.whole and not is_layer)
@@ -150,10 +155,10 @@ class Watcher:
         inner = self.inner.setdefault((id(model), is_layer), Inner(model))
         if name == "fit" and not self.is_serving:
             inner.n_fits += 1
-            inner.trained, inner.target = [rows], as_numbers(target, 1)
+            inner.trained, inner.target = [rows], as_codes(target)
             inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
-            for held_out in evaluation_rows(frame.f_locals.get("eval_set"), model):
-                self.see_validation(inner, held_out)
+            sets = [rows_as_read(each, model) for each in evaluation_sets(frame.f_locals)]
+            self.validations.see_booster(model, frame.f_locals.get("callbacks"), inner.trained, sets)
         elif name in (SERVING_METHODS if self.is_serving else TRAINING_METHODS):
             seen = inner.served if self.is_serving else inner.trained
             if len(seen) * rows.size <= MOST_CELLS:
@@ -162,12 +167,24 @@ class Watcher:
                 inner.is_member = not any((id(owner), False) in self.inner for _, owner in outer)
                 self.awaited[frame] = inner
         elif not self.is_serving:
-            self.see_validation(inner, rows)
+            self.validations.see_batch(inner.trained, rows)
 
-    def see_validation(self, inner: Inner, rows: Any) -> None:
-        if inner.trained and len(self.overlaps) < MOST_VALIDATIONS:
-            known = {row.tobytes() for part in inner.trained for row in part}
-            self.overlaps.append(sum(row.tobytes() in known for row in rows) / len(rows))
+    def see_candidate(self, frame: FrameType, model: Any, target: Any, outer: list[tuple[str, Any]]) -> None:
+        if frame.f_code.co_name in TRAINING_METHODS:
+            self.candidates.see_fit(model, target)
+        elif self.is_serving:
+            if type(model) in self.candidates.classes:
+                self.asked[frame] = model
+        elif not any(method in SERVING_METHODS and owner is not self.whole for method, owner in outer):
+            self.asked[frame] = model
+
+    def see_return(self, frame: FrameType, returned: Any) -> None:
+        if frame in self.awaited:
+            self.awaited.pop(frame).answers = as_numbers(returned, 1, 2)
+        if frame in self.asked and self.is_serving:
+            self.candidates.see_serving(self.asked.pop(frame), returned)
+        elif frame in self.asked:
+            self.candidates.see_trial(self.asked.pop(frame), returned, frame)
 
     @contextlib.contextmanager
     def watching(self, is_serving: bool) -> Iterator[None]:
@@ -199,16 +216,17 @@ class Watcher:
         arrays = {
             f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()
         }
-        logs = {**self.torch.arrays(), **self.checkpoints.arrays()}
-        return {**arrays, **logs, "overlaps": self.overlaps, "search": self.search.rows()}
+        for log in (self.torch, self.checkpoints, self.candidates, self.validations):
+            arrays.update(log.arrays())
+        return {**arrays, "search": self.search.rows()}
 
 
 def describe(name: str, inner: Inner, members: list[Inner], first_target: Any) -> dict[str, Any]:
     trained, served = joined(inner.trained), joined(inner.served)
     if trained is None or served is None or trained.shape[1] != served.shape[1]:
         return {}
-    n_distinct = len({member.checksum() for member in members})
-    sizes = [trained.shape[1], sum(map(len, inner.served)), sum(map(Inner.count_places, members)), n_distinct]
+    sizes = [trained.shape[1], sum(map(len, inner.served)), sum(map(Inner.count_places, members))]
+    sizes += [len({each.checksum(getattr(each, part)) for each in members}) for part in ("answers", "target")]
     parts = {"model": name, "sizes": sizes, "trained": trained, "served": served}
     optional = {
         "target": inner.target,

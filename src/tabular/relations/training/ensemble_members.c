@@ -6,7 +6,8 @@
 
 /* Targets are moved this many deviations from zero, where a wrong factor dwarfs any margin that is added. */
 enum { FAR_LEVEL = 1000, LEAST_ROWS = 50, LEAST_ALIKE = 3, LEAST_STAGES = 5 };
-static const double AT_LEVEL = 0.005, OFF_LEVEL = 0.05, LOST_VARIANCE = 0.03, FOLLOWS = 0.5;
+static const double AT_LEVEL = 0.005, OFF_LEVEL = 0.05, LOST_VARIANCE = 0.03, FOLLOWS = 0.5,
+                    SAME_SHARE = 0.07;
 
 /* Shuffled classes make members differ that would all be right on the real ones. */
 static void add_runs(test_case *self)
@@ -53,6 +54,42 @@ static gboolean find_copies(test_case *self, const inner_model *seen, size_t n_r
     test_case_conclude(self, CASE_VIOLATED,
                        "all %zu of its %s members get the same sample and give the same answers",
                        seen->n_members, seen->name);
+    return TRUE;
+}
+
+/* Of the commonest value. */
+static double greatest_share(const double *values, size_t count)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t n_equal = 0;
+        for (size_t other = 0; other < count; other++)
+            n_equal += values[other] == values[i];
+        most = MAX(most, n_equal);
+    }
+    return (double)most / (double)count;
+}
+
+/* Members may share a sample that evens out the classes, or one that leaves some rows for validation. */
+static gboolean find_one_bootstrap(test_case *self, const inner_model *seen, const problem *asked)
+{
+    const size_t n_rows = asked->train->n_rows, n_drawn = seen->trained.n_rows;
+    const size_t n_distinct = count_distinct(seen, seen->trained);
+    if (seen->n_members < LEAST_STAGES || seen->n_samples > 1 || seen->target.count != n_drawn ||
+        n_drawn > n_rows || 5 * n_distinct > 4 * n_drawn ||
+        20 * count_distinct(seen, seen->served) < 19 * n_rows)
+        return FALSE;
+    g_autofree double *labels = g_new(double, n_rows);
+    for (size_t row = 0; row < n_rows; row++)
+        labels[row] = asked->train->labels[row];
+    const double share = greatest_share(seen->target.items, n_drawn);
+    if (asked->task == TASK_CLASSIFICATION &&
+        (fabs(share - greatest_share(labels, n_rows)) > SAME_SHARE ||
+         share * (double)n_drawn < (double)n_drawn / (double)problem_present_classes(asked, NULL) + 1))
+        return FALSE;
+    test_case_conclude(self, CASE_VIOLATED,
+                       "all %zu of its %s members get one bootstrap sample, which has %zu of the %zu rows",
+                       seen->n_members, seen->name, n_distinct, n_rows);
     return TRUE;
 }
 
@@ -117,7 +154,8 @@ static void compare(test_case *self)
     size_t n_members = 0;
     for (size_t i = 0; self->n_runs && inner_model_at(run, i).name; i++) {
         const inner_model seen = inner_model_at(run, i);
-        if (find_copies(self, &seen, ((const problem *)run->input)->train->n_rows))
+        const problem *asked = (const problem *)run->input;
+        if (find_copies(self, &seen, asked->train->n_rows) || find_one_bootstrap(self, &seen, asked))
             return;
         n_members += seen.n_members > 0;
     }

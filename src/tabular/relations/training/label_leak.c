@@ -3,7 +3,7 @@
 #include "tabular/probes/skill.h"
 
 /* With fewer rows for each column, an honest projection such as LDA's fits noise as well. */
-enum { LEAST_ROWS = 100, LEAST_ROWS_A_COLUMN = 10, LEAST_ROWS_A_CLASS = 20, TEST_ROWS = 10 };
+enum { LEAST_ROWS = 100, LEAST_ROWS_A_COLUMN = 10, LEAST_ROWS_A_CLASS = 20 };
 
 /* The feature then explains two fifths of labels that are pure noise. */
 static const double LEAKS = 0.65;
@@ -18,11 +18,9 @@ static void add_runs(test_case *self)
         probe_add(self, watched_on_own_rows(base, TRUE)); /* Other relations share this run. */
         return;
     }
-    problem *asked = probe_on_own_rows(base);
+    problem *asked = watched_on_all_rows(base);
     rng stream = rng_stream(self->steps->seed, "", 0, 0);
     rng_shuffle(&stream, asked->train->labels, asked->train->n_rows);
-    asked->test->n_rows = TEST_ROWS;
-    asked->usage = USAGE_WATCH_INNER;
     probe_add(self, asked);
 }
 
