@@ -5,7 +5,7 @@
 #include "tabular/probes/skill.h"
 
 enum { FEW_TEST_ROWS = 10 };
-static const double DEAD = 1e-9, SAME_ORDER = 0.995;
+static const double DEAD = 1e-9;
 
 static output_array find_part(const subject_run *run, const char *part, size_t index, item_type type)
 {
@@ -74,22 +74,26 @@ gboolean serves_row_by_row(const inner_model *seen, const subject_run *run)
     return seen->name && seen->n_served == n_rows && seen->served.n_rows == n_rows;
 }
 
-size_t find_feature(const inner_model *seen, const double *values)
+double feature_likeness(const inner_model *seen, size_t feature, const double *values)
 {
     g_autofree double *wanted = g_new(double, seen->served.n_rows), *own = g_new(double, seen->served.n_rows);
-    for (size_t feature = 0; feature < seen->width; feature++) {
-        size_t count = 0;
-        for (size_t row = 0; row < seen->served.n_rows; row++)
-            if (!isnan(values[row])) {
-                wanted[count] = values[row];
-                own[count++] = inner_cell(seen, seen->served, row, feature);
-            }
-        replace_by_ranks(wanted, count);
-        replace_by_ranks(own, count);
-        if (fabs(correlation(wanted, own, count)) >= SAME_ORDER)
-            return feature;
-    }
-    return seen->width;
+    size_t count = 0;
+    for (size_t row = 0; row < seen->served.n_rows; row++)
+        if (!isnan(values[row])) {
+            wanted[count] = values[row];
+            own[count++] = inner_cell(seen, seen->served, row, feature);
+        }
+    replace_by_ranks(wanted, count);
+    replace_by_ranks(own, count);
+    return fabs(correlation(wanted, own, count));
+}
+
+size_t find_feature(const inner_model *seen, const double *values)
+{
+    size_t feature = 0;
+    while (feature < seen->width && feature_likeness(seen, feature, values) < SAME_ORDER)
+        feature++;
+    return feature;
 }
 
 output_array watched_numbers(const subject_run *run, const char *name)

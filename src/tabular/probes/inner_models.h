@@ -40,8 +40,12 @@ gboolean has_dead_feature(const subject_run *run);
 /* Whether it served each of the run's test rows once, in one call. */
 gboolean serves_row_by_row(const inner_model *seen, const subject_run *run);
 
-/* The first served feature whose ranks are those of `values`, or their reverse; `width` if there is none.
- * Rows whose value is NaN are left out. */
+/* From 0 to 1: the correlation of a served feature's ranks with those of `values`, whose NaNs are left out.
+ */
+double feature_likeness(const inner_model *seen, size_t feature, const double *values);
+#define SAME_ORDER 0.995
+
+/* The first served feature that is so alike; `width` if there is none. */
 size_t find_feature(const inner_model *seen, const double *values);
 
 /* One of these; empty if the run has none.
@@ -54,6 +58,8 @@ size_t find_feature(const inner_model *seen, const double *values);
  *   stops        For each booster that stops early, the share of the deciding rows that it trained on.
  *   rivals       For each candidate that training tries out: how well its answers follow the labels that it
  *                trained on, and whether it serves.
+ *   metrics      For each call of a metric on two classes, the correlation of its answers with its labels.
+ *   broadcast    For each loss of differences, the number of targets that each output meets; 0 for its own.
  *   clips        The number of an optimizer's steps, of clippings, and of those just before a step.
  *   schedule     The fields that src/tabular/relations/training/schedule_pace.c names.
  *   checkpoints  The number of best weights that were kept, and of those that changed afterwards. */

@@ -46,22 +46,28 @@
     ROW(relation_ensemble_members) \
     ROW(relation_search_choice) \
     ROW(relation_validation_matters) \
+    ROW(relation_scored_class) \
     ROW(relation_early_stopping) \
+    ROW(relation_feature_selection) \
+    ROW(relation_prior_correction) \
+    ROW(relation_weights_aligned) \
     ROW(relation_missing_flags) \
     ROW(relation_lost_column) \
     ROW(relation_gradients_cleared) \
     ROW(relation_gradients_clipped) \
     ROW(relation_schedule_pace) \
     ROW(relation_loss_gets_logits) \
+    ROW(relation_loss_broadcast) \
     ROW(relation_training_mode) \
     ROW(relation_checkpoint_copied) \
     ROW(relation_learns_table) \
     ROW(relation_never_inverted) \
     ROW(relation_class_order) \
-    ROW(relation_either_direction) \
     ROW(relation_copied_signal) \
     ROW(relation_every_class) \
     ROW(relation_class_share) \
+    ROW(relation_prior_scale) \
+    ROW(relation_nearer_counts) \
     ROW(relation_rows_with_gaps) \
     ROW(relation_weights_matter) \
     ROW(relation_level) \

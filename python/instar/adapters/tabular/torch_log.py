@@ -7,22 +7,11 @@ import sys
 from types import FrameType
 from typing import Any
 
+from instar.adapters.tabular.loss_graph import describe_loss, nodes_behind
 from instar.adapters.tabular.optimizer_log import BACKWARD, OptimizerLog
 
 TORCH_FUNCTIONS = ("backward", "step", "clip_grad_norm_", "clip_grad_value_")
-# Steps of autograd that expect logits, and the step that would already have made probabilities of them.
-SQUASHED_BY = {"LogSoftmax": "Softmax", "BinaryCrossEntropyWithLogits": "Sigmoid"}
-RESHAPES = ("View", "UnsafeView", "ReshapeAlias", "Squeeze", "Unsqueeze", "Select", "ToCopy")
 STEP, STEP_IN_EVAL_MODE, VALIDATION = "s", "e", "v"
-
-
-def nodes_behind(loss: Any) -> set[Any]:
-    nodes, pending = set(), [loss.grad_fn]
-    while pending:
-        if (node := pending.pop()) is not None and node not in nodes:
-            nodes.add(node)
-            pending += [each for each, _ in node.next_functions]
-    return nodes
 
 
 class GradientLog:
@@ -48,17 +37,6 @@ class GradientLog:
             self.found_old = []
         self.has_stepped = False
         self.found_old.append(any(each.grad is not None and bool(each.grad.any()) for each, _ in self.values))
-
-
-def kind_of(node: Any) -> str:
-    return type(node).__name__.partition("Backward")[0]
-
-
-def gets_probabilities(node: Any) -> bool:
-    given = node.next_functions[0][0]
-    while kind_of(given) in RESHAPES:
-        given = given.next_functions[0][0]
-    return kind_of(given) == SQUASHED_BY[kind_of(node)]
 
 
 def differs_in_training(layer: Any) -> bool:
@@ -98,7 +76,7 @@ class ModeLog:
 class TorchLog:
     def __init__(self) -> None:
         self.gradients, self.modes, self.optimizer = GradientLog(), ModeLog(), OptimizerLog()
-        self.squashed: list[bool] | None = None  # For each part of the first loss that expects logits.
+        self.first_loss: dict[str, list[int]] = {}
 
     def see(self, frame: FrameType) -> None:
         name, module, own = frame.f_code.co_name, frame.f_globals.get("__name__"), frame.f_locals
@@ -121,11 +99,9 @@ class TorchLog:
         self.optimizer.calls.append(BACKWARD)
         self.gradients.see_backward(loss)
         self.modes.see_backward()
-        if self.squashed is None:
-            losses = (node for node in nodes_behind(loss) if kind_of(node) in SQUASHED_BY)
-            self.squashed = sorted(map(gets_probabilities, losses))
+        self.first_loss = self.first_loss or describe_loss(loss)
 
     def arrays(self) -> dict[str, Any]:
         steps = [self.gradients.n_steps, self.gradients.n_uncleared, self.gradients.n_by_optimizer]
-        own = {"steps": steps, "modes": self.modes.counts(), "squashed": self.squashed or []}
-        return {**own, **self.optimizer.arrays()}
+        own = {"steps": steps, "modes": self.modes.counts()}
+        return {**own, **self.first_loss, **self.optimizer.arrays()}

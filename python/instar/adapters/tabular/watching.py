@@ -15,6 +15,7 @@ from instar.adapters.tabular.checkpoint_log import CheckpointLog
 from instar.adapters.tabular.checkpoint_sites import sites_in
 from instar.adapters.tabular.forms import np
 from instar.adapters.tabular.loading import comes_from
+from instar.adapters.tabular.metric_log import METRICS, MetricLog
 from instar.adapters.tabular.search_log import SearchLog
 from instar.adapters.tabular.torch_log import TORCH_FUNCTIONS, TorchLog
 from instar.adapters.tabular.validation_log import ValidationLog, evaluation_sets
@@ -22,7 +23,7 @@ from instar.adapters.tabular.validation_log import ValidationLog, evaluation_set
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
 METHODS = {*TRAINING_METHODS, *SERVING_METHODS}
-WATCHED = {*METHODS, "cross_val_score", *TORCH_FUNCTIONS}
+WATCHED = {*METHODS, "cross_val_score", *TORCH_FUNCTIONS, *METRICS}
 MOST_CLASSES, MOST_CELLS = 4, 1 << 21
 
 
@@ -108,7 +109,7 @@ class Watcher:
         self.is_serving = False
         self.search, self.torch, self.checkpoints = SearchLog(), TorchLog(), CheckpointLog()
         self.awaited: dict[FrameType, Inner] = {}
-        self.validations = ValidationLog()
+        self.validations, self.metrics = ValidationLog(), MetricLog()
 
     def trace(self, frame: FrameType, event: str, returned: Any) -> Any:
         name = frame.f_code.co_name
@@ -124,6 +125,8 @@ class Watcher:
             self.search.see(frame, event, returned)
         elif name in TORCH_FUNCTIONS and event == "call":
             self.torch.see(frame)
+        elif name in METRICS and event == "call" and frame.f_globals["__name__"].startswith("sklearn."):
+            self.metrics.see(name, arguments_of(frame), frame.f_locals.get("pos_label"))
         if event == "call" and name in METHODS and frame.f_code.co_argcount >= 2:
             self.see_call(frame, name, *arguments_of(frame))
         elif event == "return":
@@ -216,7 +219,7 @@ class Watcher:
         arrays = {
             f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()
         }
-        for log in (self.torch, self.checkpoints, self.candidates, self.validations):
+        for log in (self.torch, self.checkpoints, self.candidates, self.validations, self.metrics):
             arrays.update(log.arrays())
         return {**arrays, "search": self.search.rows()}
 

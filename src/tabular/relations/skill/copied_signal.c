@@ -54,7 +54,7 @@ static gboolean is_lost(const target_search *search, const subject_run *run)
 static gboolean can_copy(const target_search *search)
 {
     const size_t source = target_column(search), n_columns = search->rows->n_columns;
-    return search->n_held && search->skill >= 2 * target_clear_skill(search) && source < n_columns &&
+    return search->n_held && search->skill >= 1.5 * target_clear_skill(search) && source < n_columns &&
            !search->rows->columns[source].nominal && choose_copy(search, FALSE) < n_columns;
 }
 

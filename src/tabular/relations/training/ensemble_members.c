@@ -5,7 +5,7 @@
 #include "tabular/probes/skill.h"
 
 /* Targets are moved this many deviations from zero, where a wrong factor dwarfs any margin that is added. */
-enum { FAR_LEVEL = 1000, LEAST_ROWS = 50, LEAST_ALIKE = 3, LEAST_STAGES = 5 };
+enum { FAR_LEVEL = 1000, LEAST_ROWS = 50, LEAST_ALIKE = 3, LEAST_STAGES = 5, MOST_DRAWS = 20 };
 static const double AT_LEVEL = 0.005, OFF_LEVEL = 0.05, LOST_VARIANCE = 0.03, FOLLOWS = 0.5,
                     SAME_SHARE = 0.07;
 
@@ -70,19 +70,38 @@ static double greatest_share(const double *values, size_t count)
     return (double)most / (double)count;
 }
 
+/* A sample is drawn rows, or whole weights that say how often each was drawn. Returns how many rows it has.
+ */
+static size_t list_drawn_targets(const inner_model *seen, GArray *targets)
+{
+    const moments weights = moments_of_array(seen->weights);
+    const gboolean are_counts = seen->weights.count == seen->target.count && weights.are_whole &&
+                                weights.least == 0 && weights.most < MOST_DRAWS;
+    size_t n_left_out = 0;
+    for (size_t row = 0; row < seen->target.count; row++) {
+        const size_t n_draws = are_counts ? (size_t)output_array_at(&seen->weights, row) : 1;
+        n_left_out += !n_draws;
+        for (size_t draw = 0; draw < n_draws; draw++)
+            g_array_append_vals(targets, (const double *)seen->target.items + row, 1);
+    }
+    return are_counts ? seen->target.count - n_left_out : count_distinct(seen, seen->trained);
+}
+
 /* Members may share a sample that evens out the classes, or one that leaves some rows for validation. */
 static gboolean find_one_bootstrap(test_case *self, const inner_model *seen, const problem *asked)
 {
-    const size_t n_rows = asked->train->n_rows, n_drawn = seen->trained.n_rows;
-    const size_t n_distinct = count_distinct(seen, seen->trained);
-    if (seen->n_members < LEAST_STAGES || seen->n_samples > 1 || seen->target.count != n_drawn ||
-        n_drawn > n_rows || 5 * n_distinct > 4 * n_drawn ||
+    if (seen->n_members < LEAST_STAGES || seen->n_samples > 1 || seen->target.count != seen->trained.n_rows)
+        return FALSE;
+    g_autoptr(GArray) drawn = g_array_new(FALSE, FALSE, sizeof(double));
+    const size_t n_rows = asked->train->n_rows, n_distinct = list_drawn_targets(seen, drawn),
+                 n_drawn = drawn->len;
+    if (!n_drawn || n_drawn > n_rows || 5 * n_distinct > 4 * n_drawn ||
         20 * count_distinct(seen, seen->served) < 19 * n_rows)
         return FALSE;
     g_autofree double *labels = g_new(double, n_rows);
     for (size_t row = 0; row < n_rows; row++)
         labels[row] = asked->train->labels[row];
-    const double share = greatest_share(seen->target.items, n_drawn);
+    const double share = greatest_share((const double *)drawn->data, n_drawn);
     if (asked->task == TASK_CLASSIFICATION &&
         (fabs(share - greatest_share(labels, n_rows)) > SAME_SHARE ||
          share * (double)n_drawn < (double)n_drawn / (double)problem_present_classes(asked, NULL) + 1))

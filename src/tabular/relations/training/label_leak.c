@@ -8,6 +8,9 @@ enum { LEAST_ROWS = 100, LEAST_ROWS_A_COLUMN = 10, LEAST_ROWS_A_CLASS = 20 };
 /* The feature then explains two fifths of labels that are pure noise. */
 static const double LEAKS = 0.65;
 
+/* A weak target encoding can be a design. A stack has no such excuse. */
+static const double LEAKS_IN_A_STACK = 0.45, ARE_THE_LABELS = 0.8;
+
 /* All the rows train, since fewer would make every category look rare. */
 static void add_runs(test_case *self)
 {
@@ -46,6 +49,31 @@ static double strongest_correlation(const problem *asked, const double *feature)
     return strongest;
 }
 
+/* Whether the feature is served as another model's answer, to a model that is to learn the labels. */
+static gboolean is_stacked(const subject_run *run, const inner_model *seen, size_t feature)
+{
+    const problem *asked = (const problem *)run->input;
+    const size_t n_rows = asked->test->n_rows;
+    if (!serves_row_by_row(seen, run) || seen->target.count != asked->train->n_rows)
+        return FALSE;
+    g_autofree double *targets = g_memdup2(seen->target.items, seen->target.count * sizeof *targets);
+    replace_by_ranks(targets, seen->target.count);
+    for (size_t i = 0; strongest_correlation(asked, targets) >= ARE_THE_LABELS && inner_model_at(run, i).name;
+         i++) {
+        const inner_model member = inner_model_at(run, i);
+        const size_t width = member.served.cells == seen->served.cells ? 0 : member.answers.count / n_rows;
+        for (size_t column = 0; column < width; column++) {
+            size_t row = 0;
+            while (row < n_rows && output_array_at(&member.answers, row * width + column) ==
+                                       inner_cell(seen, seen->served, row, feature))
+                row++;
+            if (row == n_rows)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 static void compare(test_case *self)
 {
     if (probe_timed_out(self))
@@ -63,9 +91,11 @@ static void compare(test_case *self)
                 feature[row] = seen.trained.cells[row * seen.width + column];
             replace_by_ranks(feature, n_rows);
             const double own = strongest_correlation(asked, feature);
-            if (own > strongest)
+            const gboolean leaks =
+                own >= LEAKS || (own >= LEAKS_IN_A_STACK && is_stacked(self->runs, &seen, column));
+            if (self->result == CASE_VIOLATED ? leaks && own > strongest : leaks || own > strongest)
                 test_case_conclude(
-                    self, own >= LEAKS ? CASE_VIOLATED : CASE_HELD,
+                    self, leaks ? CASE_VIOLATED : CASE_HELD,
                     "feature %zu of the %zu that its %s trains on correlates %.2f with shuffled labels",
                     column + 1, seen.width, seen.name, own);
             strongest = fmax(strongest, own);
