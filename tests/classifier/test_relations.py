@@ -6,8 +6,8 @@ import sys
 
 import pytest
 from support.classifiers import by_relation, config, own, saved_rows, with_status
+from support.designs import VERDICTS
 from support.pipelines import FAULTS as GENERAL_FAULTS
-from support.pipelines import LOOP_VERDICTS
 from support.programs import ROOT
 
 OTHER_ID3 = {"python": f"{ROOT}/examples/id3/id3.py:ID3"}
@@ -54,7 +54,7 @@ def test_every_listed_relation_has_a_fault_here(instar):
     listing = instar("list", code=0).out.split("Classifier relations")[1].split("\n\n")[0]
     covered = set().union(*TREE_FAULTS.values(), *(row[-1] for row in NUMERIC_FAULTS))
     covered |= {"rerun", "invariant", "monotonic", *(row[0] for row in GENERAL_FAULTS)}  # In tests/pipelines.
-    covered |= {row[0] for row in LOOP_VERDICTS if row[3] == "FAIL"}
+    covered |= {row[1] for row in VERDICTS if row[4] == "FAIL"}
     assert set(re.findall(r"^  (\w+)", listing, re.M)) == covered
 
 

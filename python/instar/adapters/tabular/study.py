@@ -114,7 +114,10 @@ def predicts_values(subject: Subject) -> bool:
         return False
     labels = set(map(float, source.classes)) if source.has_numbers() else set()
     others = [value for value in values if value == value and value not in labels]
-    return any(len(labels) > 10 or value % 1 for value in others)
+    if others or len(labels) <= 10 or subject.maker.is_trained:
+        return any(len(labels) > 10 or value % 1 for value in others)
+    subject.kind = CLASSIFICATION  # A deep tree predicts only labels, yet may need them as numbers.
+    return attempt(subject, source, subject.form) is not None
 
 
 def find_task(subject: Subject, asked: str) -> str:

@@ -1,4 +1,5 @@
-/* Sorted rows may rightly ruin an online learner, so only one row of each class moves to the front. */
+/* Sorted rows may rightly ruin an online learner, so only one row moves to the front. A chain
+ * of models may rightly depend on the order of three classes, so only two are left. */
 #include "tabular/cases/pair.h"
 #include "tabular/probes/target_search.h"
 
@@ -28,22 +29,31 @@ static moments confidence_in(const subject_run *runs, size_t count, size_t strid
     return moments_of(each, count, 1);
 }
 
-static data_table *with_classes_first(const data_table *train, gboolean descends)
+static size_t *rows_of_two(const data_table *table, const uint32_t *classes, size_t *count)
 {
-    g_autofree size_t *order = order_by_label(train), *rows = g_new(size_t, train->n_rows);
-    g_autofree gboolean *is_moved = g_new0(gboolean, train->n_rows);
-    size_t n_moved = 0;
-    for (size_t i = 0; i < train->n_rows; i++)
-        if (!i || train->labels[order[i]] != train->labels[order[i - 1]]) {
-            is_moved[order[i]] = TRUE;
-            order[n_moved++] = order[i];
+    size_t *rows = g_new(size_t, table->n_rows);
+    *count = 0;
+    for (size_t row = 0; row < table->n_rows; row++)
+        if (table->labels[row] == classes[0] || table->labels[row] == classes[1])
+            rows[(*count)++] = row;
+    return rows;
+}
+
+static problem *with_class_first(const target_search *search, const data_table *train, gboolean descends)
+{
+    g_autofree size_t *order = order_by_label(train);
+    const size_t ends[] = { order[0], order[train->n_rows - 1] };
+    const uint32_t classes[] = { train->labels[ends[0]], train->labels[ends[1]] };
+    size_t n_train, n_test;
+    g_autofree size_t *rows = rows_of_two(train, classes, &n_train);
+    for (size_t i = 0; i < n_train; i++)
+        if (rows[i] == ends[descends]) {
+            rows[i] = rows[0];
+            rows[0] = ends[descends];
         }
-    for (size_t i = 0; i < n_moved; i++)
-        rows[i] = order[descends ? n_moved - 1 - i : i];
-    for (size_t row = 0; row < train->n_rows; row++)
-        if (!is_moved[row])
-            rows[n_moved++] = row;
-    return table_take_rows(train, rows, train->n_rows);
+    g_autofree size_t *tested = rows_of_two(search->target, classes, &n_test);
+    return probe_problem(search->base, table_take_rows(train, rows, n_train),
+                         table_take_rows(search->target, tested, MIN(n_test, PROBE_MOST_ROWS)));
 }
 
 /* The runs of `learns` and `never_inverted` come in several orders, and show whether to look further. */
@@ -66,7 +76,7 @@ static void add_runs(test_case *self)
     for (size_t pair = 0; pair < N_PAIRS; pair++) {
         g_autoptr(data_table) train = target_training_rows(search);
         for (int descends = FALSE; descends <= TRUE; descends++)
-            probe_add(self, target_problem(search, with_classes_first(train, descends)));
+            probe_add(self, with_class_first(search, train, descends));
     }
 }
 
@@ -99,7 +109,7 @@ static void compare(test_case *self)
 
 const tabular_relation relation_class_order = {
     .base.name = "class_order",
-    .base.summary = "Move a row of each class to the front; the order of those few must not matter.",
+    .base.summary = "Of two classes, it must not matter which one the first row has.",
     .base.meaning = "Parts of the model disagree on which class is which.",
     .base.usual_cause = "one member that numbers the classes by first appearance, as factorize() and "
                         "unique() in pandas do, and another that sorts them",

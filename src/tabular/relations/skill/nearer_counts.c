@@ -106,7 +106,7 @@ static void compare(test_case *self)
     test_case_conclude(
         self, grows ? CASE_VIOLATED : CASE_HELD,
         "a training row's label has an effect of %.2g on that very row, and of %.2g a little away",
-        effects[0], effects[N_STEPS]);
+        fabs(effects[0]), fabs(effects[N_STEPS]));
 }
 
 const tabular_relation relation_nearer_counts = {

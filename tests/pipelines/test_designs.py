@@ -1,26 +1,29 @@
-"""Faults of a training loop FAIL, and the correct loops that look most like them do not."""
+"""Faults in preparing, training and tuning FAIL, and the correct designs that look most like them do not."""
 
 import json
 from pathlib import Path
 
 import pytest
 from support.classifiers import by_relation
-from support.pipelines import LOOP_VERDICTS, write_table
+from support.designs import VERDICTS
+from support.pipelines import write_table
 
-LOOPS = Path(__file__).with_name("training_loops.py")
+CLASSIFIERS = ("TorchClassifier", "Priors", "Balanced", "Threshold", "Centroids", "Votes", "Undersampled")
 # Written by a model that was told which faults are looked for, and not how.
 LOOKALIKES = Path(__file__).with_name("lookalikes")
 NEAREST = ("StopperNet", "SearchThenRefit", "TruncatedBooster")
 
 
-@pytest.mark.parametrize(("relation", "model", "fault", "status", "words"), LOOP_VERDICTS)
-def test_a_loop_gets_its_verdict(instar, relation, model, fault, status, words):
-    table = write_table(
-        instar.folder, "two" if model in ("TorchClassifier", "Priors", "Balanced") else "value"
-    )
+@pytest.mark.parametrize(("file", "relation", "model", "fault", "status", "words"), VERDICTS)
+def test_a_design_gets_its_verdict(instar, file, relation, model, fault, status, words):
+    table = write_table(instar.folder, "two" if model in CLASSIFIERS else "value")
     if model == "Buffered":  # A column with a gap is never one of integers.
         (instar.folder / table).write_text((instar.folder / table).read_text().replace(",,", ",40,"))
-    subject = ["--python", f"{LOOPS}:{model}", *(["--param", f"fault={fault}"] if fault else [])]
+    subject = [
+        "--python",
+        f"{Path(__file__).with_name(file)}:{model}",
+        *(["--param", f"fault={fault}"] if fault else []),
+    ]
     chosen = ["--only", relation, "--skip", "learns", "-j1"]
     code = {"PASS": 0, "FAIL": 1, "SKIP": 3}[status]
     outcome = by_relation(instar("check", table, *subject, *chosen, code=code))[relation]
