@@ -11,7 +11,10 @@ from support.pipelines import write_table
 CLASSIFIERS = ("TorchClassifier", "Priors", "Balanced", "Threshold", "Centroids", "Votes", "Undersampled")
 # Written by a model that was told which faults are looked for, and not how.
 LOOKALIKES = Path(__file__).with_name("lookalikes")
-NEAREST = ("StopperNet", "SearchThenRefit", "TruncatedBooster")
+NEAREST = (
+    *("StopperNet", "SearchThenRefit", "TruncatedBooster"),
+    *("SafetyScorecard", "ZeroWeightHoldout", "FirstSeenChain", "BalancedPosterior"),
+)
 
 
 @pytest.mark.parametrize(("file", "relation", "model", "fault", "status", "words"), VERDICTS)
@@ -31,12 +34,15 @@ def test_a_design_gets_its_verdict(instar, file, relation, model, fault, status,
 
 
 @pytest.mark.parametrize(
-    "model",
+    ("folder", "model"),
     [
-        pytest.param(each, id=each["name"], marks=() if each["name"] in NEAREST else pytest.mark.slow)
-        for each in json.loads((LOOKALIKES / "round.json").read_text())
+        pytest.param(
+            path.parent, each, id=each["name"], marks=() if each["name"] in NEAREST else pytest.mark.slow
+        )
+        for path in sorted(LOOKALIKES.glob("*/round.json"))
+        for each in json.loads(path.read_text())
     ],
 )
-def test_correct_code_that_looks_like_such_a_fault_passes(instar_release, model):
-    subject = ["--python", f"{LOOKALIKES / model['file']}:{model['name']}", "-j1"]
-    instar_release("check", LOOKALIKES / model["table"], *subject, code=0)
+def test_correct_code_that_looks_like_such_a_fault_passes(instar_release, folder, model):
+    subject = ["--python", f"{folder / model['file']}:{model['name']}", "-j1"]
+    instar_release("check", folder / model["table"], *subject, code=0)

@@ -7,8 +7,8 @@ from typing import Any
 
 from instar.adapters.tabular.forms import np
 
-OF_LABELS = ("accuracy_score", "balanced_accuracy_score", "f1_score", "fbeta_score", "matthews_corrcoef")
-OF_SCORES = ("roc_auc_score", "roc_curve", "average_precision_score", "precision_recall_curve", "log_loss")
+# Accuracy and ROC are left out: those of the other class can rightly be read as one minus them.
+OF_LABELS, OF_SCORES = ("f1_score", "fbeta_score"), ("average_precision_score", "precision_recall_curve")
 METRICS = (*OF_LABELS, *OF_SCORES)
 MOST_CALLS = 2000
 

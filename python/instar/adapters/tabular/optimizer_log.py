@@ -31,7 +31,7 @@ class OptimizerLog:
 
     def see_forward(self, rows: Any) -> None:
         """The last batch before the first backward pass is one that trains."""
-        if not self.calls and getattr(rows, "ndim", 0):
+        if not self.calls and getattr(rows, "shape", None):
             self.batch_size = len(rows)
 
     def see_clipping(self, limit: Any) -> None:

@@ -45,6 +45,11 @@ class Inner:
         )
         return self.n_fits if is_asked_alike else 1
 
+    def rows_that_count(self) -> list[Any]:
+        """A weight of zero holds a row out."""
+        weights = self.weights
+        return [rows[weights > 0] if np.shape(weights) == (len(rows),) else rows for rows in self.trained]
+
     def checksum(self, *more: Any) -> int:
         parts = [*self.trained, self.weights, *more]
         return zlib.crc32(b"".join(part.tobytes() for part in parts if part is not None))
@@ -161,7 +166,9 @@ class Watcher:
             inner.trained, inner.target = [rows], as_codes(target)
             inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
             sets = [rows_as_read(each, model) for each in evaluation_sets(frame.f_locals)]
-            self.validations.see_booster(model, frame.f_locals.get("callbacks"), inner.trained, sets)
+            self.validations.see_booster(
+                model, frame.f_locals.get("callbacks"), inner.rows_that_count(), sets
+            )
         elif name in (SERVING_METHODS if self.is_serving else TRAINING_METHODS):
             seen = inner.served if self.is_serving else inner.trained
             if len(seen) * rows.size <= MOST_CELLS:
@@ -170,7 +177,7 @@ class Watcher:
                 inner.is_member = not any((id(owner), False) in self.inner for _, owner in outer)
                 self.awaited[frame] = inner
         elif not self.is_serving:
-            self.validations.see_batch(inner.trained, rows)
+            self.validations.see_batch(inner.rows_that_count(), rows)
 
     def see_candidate(self, frame: FrameType, model: Any, target: Any, outer: list[tuple[str, Any]]) -> None:
         if frame.f_code.co_name in TRAINING_METHODS:

@@ -19,7 +19,8 @@ static gboolean list_columns(const target_search *search, size_t *columns)
 /* The search has tried its first column, and last the opposite of the target that it learned. */
 static gboolean learns_at_once(const test_case *self, const target_search *search)
 {
-    const gboolean has_opposite = search->base->task == TASK_REGRESSION || problem_present_classes(search->base, NULL) == 2;
+    const gboolean has_opposite =
+        search->base->task == TASK_REGRESSION || problem_present_classes(search->base, NULL) == 2;
     return search->n_targets == 1 && search->skill >= WELL &&
            (!has_opposite || -target_skill(search, &self->runs[search->n_runs - 1]) >= WELL);
 }
@@ -28,7 +29,8 @@ static void add_runs(test_case *self)
 {
     const problem *base = (const problem *)self->base;
     size_t columns[N_COLUMNS];
-    if (!target_search_advance(self) || learns_at_once(self, self->state) || !list_columns(self->state, columns))
+    if (!target_search_advance(self) || learns_at_once(self, self->state) ||
+        !list_columns(self->state, columns))
         return;
     target_search *search = self->state;
     for (size_t i = 0; i < N_RUNS; i++) {
@@ -96,7 +98,8 @@ static void compare(test_case *self)
 
 const tabular_relation relation_feature_selection = {
     .base.name = "feature_selection",
-    .base.summary = "A selection must keep a column that the labels follow, whether they rise or fall with it.",
+    .base.summary =
+        "A selection must keep a column that the labels follow, whether they rise or fall with it.",
     .base.meaning = "The strongest predictors are thrown away.",
     .base.usual_cause = "a ranking by correlation or coefficient without abs(), or the first of argsort(), "
                         "which are the least",

@@ -49,7 +49,7 @@ static void compare(test_case *self)
         test_case_conclude(self, CASE_HELD, "answers that it scores go with the labels");
     else
         test_case_conclude(self, CASE_SKIPPED,
-                           "its training was not seen to score two classes by scikit-learn");
+                           "its training was not seen to score precision and recall by scikit-learn");
 }
 
 const tabular_relation relation_scored_class = {
