@@ -41,6 +41,26 @@ class Flags(Prepared):
         return np.c_[self.features.transform(X), flags]
 
 
+class Copies(Prepared):
+    def study(self, rows, y):
+        from sklearn.preprocessing import MinMaxScaler
+
+        self.scaler = MinMaxScaler(copy=self.fault != "scales_in_place").fit(rows)
+
+    def rows(self, X):
+        X = X.fillna({"age": 40})
+        if self.fault == "clips_a_copy":
+            X["size"].clip(-1, 1)
+        if self.fault == "divides_a_copy":
+            X[["size"]].sub(1).div(2)
+        if self.fault == "replaces_in_place":
+            X.replace({"age": {20: 21}}, inplace=True)
+        rows = self.features.transform(X)
+        if self.fault in ("scales_a_copy", "scales_in_place", "tries_the_scaler"):
+            self.scaler.transform(rows)
+        return rows if self.fault in ("scales_a_copy", "scales_in_place") else self.scaler.transform(rows)
+
+
 class Cycle(Prepared):
     def rows(self, X):
         age = X["age"].fillna(40).to_numpy()
@@ -120,6 +140,23 @@ class Centroids(Classifier):
 
     def predict_proba(self, X):
         return softmax(self.priors - ((self.rows(X)[:, None] - self.centres) ** 2).sum(axis=2))
+
+
+class Filled(Classifier):
+    def fit(self, X, y):
+        groups = y if self.fault else np.zeros(len(y))
+        return super().fit(X.fillna({"age": X["age"].groupby(groups).transform("mean")}), y)
+
+    def train(self, rows, codes):
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.naive_bayes import GaussianNB
+
+        self.model = (GaussianNB if self.fault == "fills_for_naive_bayes" else LogisticRegression)().fit(
+            rows, codes
+        )
+
+    def predict_proba(self, X):
+        return self.model.predict_proba(self.rows(X))
 
 
 class Votes(Classifier):

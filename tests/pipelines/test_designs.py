@@ -8,7 +8,16 @@ from support.classifiers import by_relation
 from support.designs import VERDICTS
 from support.pipelines import write_table
 
-CLASSIFIERS = ("TorchClassifier", "Priors", "Balanced", "Threshold", "Centroids", "Votes", "Undersampled")
+CLASSIFIERS = (
+    "TorchClassifier",
+    "Priors",
+    "Balanced",
+    "Threshold",
+    "Centroids",
+    "Votes",
+    "Filled",
+    "Undersampled",
+)
 # Written by a model that was told which faults are looked for, and not how.
 LOOKALIKES = Path(__file__).with_name("lookalikes")
 NEAREST = (

@@ -98,6 +98,65 @@ class Stopped(Model):
             self.model.fit(*sets[0], eval_set=sets[::-1] if self.fault else sets, verbose=False)
 
 
+class NativeLightGBM(Model):
+    def train(self, rows, y):
+        import lightgbm
+
+        trained = slice(None) if self.fault == "fits_all_rows" else REST
+        self.model = lightgbm.train(
+            {"num_threads": 1, "verbose": -1},
+            lightgbm.Dataset(rows[trained], y[trained]),
+            9,
+            [lightgbm.Dataset(rows[HELD_OUT], y[HELD_OUT])],
+            callbacks=[lightgbm.early_stopping(3, verbose=False)],
+        )
+
+
+class NativeXGBoost(Model):
+    def train(self, rows, y):
+        import xgboost
+
+        sets = [(xgboost.DMatrix(rows[part], y[part]), str(part.start)) for part in (REST, HELD_OUT)]
+        listed = sets[::-1] if self.fault == "lists_training_last" else sets
+        self.model = xgboost.train(
+            {"nthread": 1}, sets[0][0], 9, evals=listed, early_stopping_rounds=3, verbose_eval=False
+        )
+
+    def answer(self, rows):
+        import xgboost
+
+        return self.model.predict(
+            xgboost.DMatrix(rows, missing=0 if self.fault == "serves_zeros_as_gaps" else np.nan)
+        )
+
+
+class Layers(Model):
+    def train(self, rows, y):
+        import torch
+
+        class Network(torch.nn.Module):
+            def forward(self, rows):
+                return self.last(self.first[0](rows))[:, 0]
+
+        self.net, first = (
+            Network(),
+            torch.nn.Linear(rows.shape[1], 6).requires_grad_(self.fault != "freezes_one"),
+        )
+        self.net.first = [first] if self.fault else torch.nn.ModuleList([first])
+        self.net.last = torch.nn.Linear(6, 1)
+        added = list(first.parameters()) if self.fault == "lists_it_by_hand" else []
+        optimizer = torch.optim.Adam([*self.net.parameters(), *added], 0.1)
+        for _ in range(10):
+            optimizer.zero_grad()
+            ((self.net(torch.tensor(rows).float()) - torch.tensor(y)) ** 2).mean().backward()
+            optimizer.step()
+
+    def answer(self, rows):
+        import torch
+
+        return self.net(torch.tensor(rows).float()).detach().numpy()
+
+
 class Threshold(Model):
     def train(self, rows, y):
         self.classes_, codes = np.unique(y, return_inverse=True)

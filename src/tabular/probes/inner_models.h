@@ -60,6 +60,8 @@ size_t find_feature(const inner_model *seen, const double *values);
  *                trained on, and whether it serves.
  *   metrics      For each call of a metric on two classes, the correlation of its answers with its labels.
  *   broadcast    For each loss of differences, the number of targets that each output meets; 0 for its own.
+ *   copies       The number of changed copies that its own code made of rows, and of those thrown away.
+ *   hidden       The number of layers in a network's plain lists that get gradients and never move.
  *   clips        The number of an optimizer's steps, of clippings, and of those just before a step.
  *   schedule     The fields that src/tabular/relations/training/schedule_pace.c names.
  *   checkpoints  The number of best weights that were kept, and of those that changed afterwards. */

@@ -52,9 +52,12 @@
     ROW(relation_prior_correction) \
     ROW(relation_weights_aligned) \
     ROW(relation_missing_flags) \
+    ROW(relation_filled_by_label) \
     ROW(relation_lost_column) \
+    ROW(relation_copies_used) \
     ROW(relation_gradients_cleared) \
     ROW(relation_gradients_clipped) \
+    ROW(relation_layers_trained) \
     ROW(relation_schedule_pace) \
     ROW(relation_loss_gets_logits) \
     ROW(relation_loss_broadcast) \

@@ -1,4 +1,4 @@
-"""Records how a model trains by PyTorch: its gradients, its losses and its network's mode."""
+"""Records how a model trains by PyTorch: its gradients, and its network's mode and layers."""
 
 from __future__ import annotations
 
@@ -73,9 +73,45 @@ class ModeLog:
         return [calls.count(STEP) + n_in_eval_mode, n_in_eval_mode if is_left else 0]
 
 
+def listed_layers(network: Any) -> list[Any]:
+    """Those in its plain lists and dicts that it has not registered too."""
+    registered = list(network.modules())
+    held = [each for layer in registered for name, each in vars(layer).items() if name != "_modules"]
+    parts = [
+        each.values() if isinstance(each, dict) else each
+        for each in held
+        if type(each) in (list, tuple, dict)
+    ]
+    layers = [each for part in parts for each in part if isinstance(each, sys.modules["torch"].nn.Module)]
+    return [each for each in layers if each not in registered]
+
+
+class HiddenLayerLog:
+    """Follows the layers that the first network hides from its `parameters()`."""
+
+    def __init__(self) -> None:
+        self.layers: list[tuple[Any, list[Any]]] | None = None
+
+    def see_forward(self, network: Any) -> None:
+        if self.layers is None:
+            self.layers = [
+                (layer, [each.detach().clone() for each in layer.parameters()])
+                for layer in listed_layers(network)
+            ]
+
+    def counts(self) -> list[int]:
+        def is_left_behind(layer: Any, values: list[Any]) -> bool:
+            now = list(layer.parameters())
+            is_still = all(each.detach().equal(value) for each, value in zip(now, values))
+            return layer.training and is_still and any(each.grad is not None for each in now)
+
+        return [] if self.layers is None else [sum(is_left_behind(*each) for each in self.layers)]
+
+
 class TorchLog:
     def __init__(self) -> None:
         self.gradients, self.modes, self.optimizer = GradientLog(), ModeLog(), OptimizerLog()
+        self.hidden = HiddenLayerLog()
         self.first_loss: dict[str, list[int]] = {}
 
     def see(self, frame: FrameType) -> None:
@@ -93,6 +129,7 @@ class TorchLog:
     def see_forward(self, network: Any, rows: Any) -> None:
         if "torch" in sys.modules and isinstance(network, sys.modules["torch"].nn.Module):
             self.modes.see_forward(network)
+            self.hidden.see_forward(network)
             self.optimizer.see_forward(rows)
 
     def see_backward(self, loss: Any) -> None:
@@ -103,5 +140,5 @@ class TorchLog:
 
     def arrays(self) -> dict[str, Any]:
         steps = [self.gradients.n_steps, self.gradients.n_uncleared, self.gradients.n_by_optimizer]
-        own = {"steps": steps, "modes": self.modes.counts()}
+        own = {"steps": steps, "modes": self.modes.counts(), "hidden": self.hidden.counts()}
         return {**own, **self.first_loss, **self.optimizer.arrays()}

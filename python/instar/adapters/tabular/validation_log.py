@@ -4,18 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from instar.adapters.tabular.loading import comes_from
-
 MOST_VALIDATIONS = 50
-
-
-def evaluation_sets(arguments: dict[str, Any]) -> list[Any]:
-    """The rows on which a booster validates itself as it trains, from the arguments of its `fit`."""
-    if (rows := arguments.get("eval_X")) is not None:
-        return list(rows) if isinstance(rows, tuple) else [rows]
-    pairs = arguments.get("eval_set")
-    pairs = pairs if isinstance(pairs, list) else [pairs]
-    return [pair[0] for pair in pairs if isinstance(pair, tuple) and pair]
 
 
 class ValidationLog:
@@ -27,19 +16,12 @@ class ValidationLog:
         if trained and len(self.overlaps) < MOST_VALIDATIONS:
             self.overlaps.append(overlap(trained, rows))
 
-    def see_booster(self, model: Any, callbacks: Any, trained: list[Any], sets: list[Any]) -> None:
-        """XGBoost stops on its last set, and LightGBM on any that is not its training set."""
+    def see_booster(self, trained: list[Any], sets: list[Any], deciding: slice) -> None:
         for rows in sets:
             if rows is not None:
                 self.see_batch(trained, rows)
-        if not sets or any(rows is None for rows in sets) or len(self.stops) >= MOST_VALIDATIONS:
-            return
-        if comes_from("xgboost", model) and model.early_stopping_rounds:
-            self.stops.append(overlap(trained, sets[-1]))
-        elif comes_from("lightgbm", model) and any(
-            hasattr(each, "stopping_rounds") for each in callbacks or ()
-        ):
-            self.stops.append(min(overlap(trained, rows) for rows in sets))
+        if sets[deciding] and all(rows is not None for rows in sets) and len(self.stops) < MOST_VALIDATIONS:
+            self.stops.append(min(overlap(trained, rows) for rows in sets[deciding]))
 
     def arrays(self) -> dict[str, Any]:
         return {"overlaps": self.overlaps, "stops": self.stops}

@@ -4,84 +4,33 @@ from __future__ import annotations
 
 import contextlib
 import sys
-import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from instar.adapters.tabular.boosters import TRAINERS, Stopping, read_train_call, stopping_in_fit
 from instar.adapters.tabular.candidate_log import CandidateLog
 from instar.adapters.tabular.checkpoint_log import CheckpointLog
 from instar.adapters.tabular.checkpoint_sites import sites_in
-from instar.adapters.tabular.forms import np
+from instar.adapters.tabular.discard_log import COPYING_METHODS, DiscardLog
+from instar.adapters.tabular.inner_models import (
+    MOST_CELLS,
+    Inner,
+    as_codes,
+    as_numbers,
+    describe_all,
+    rows_as_read,
+)
 from instar.adapters.tabular.loading import comes_from
 from instar.adapters.tabular.metric_log import METRICS, MetricLog
 from instar.adapters.tabular.search_log import SearchLog
 from instar.adapters.tabular.torch_log import TORCH_FUNCTIONS, TorchLog
-from instar.adapters.tabular.validation_log import ValidationLog, evaluation_sets
+from instar.adapters.tabular.validation_log import ValidationLog
 
 TRAINING_METHODS = ("fit", "partial_fit", "forward")
 SERVING_METHODS = ("predict", "predict_proba", "decision_function", "forward")
 METHODS = {*TRAINING_METHODS, *SERVING_METHODS}
-WATCHED = {*METHODS, "cross_val_score", *TORCH_FUNCTIONS, *METRICS}
-MOST_CLASSES, MOST_CELLS = 4, 1 << 21
-
-
-@dataclass
-class Inner:
-    model: Any  # Held, so that its id stays its own.
-    trained: list[Any] = field(default_factory=list)
-    served: list[Any] = field(default_factory=list)
-    target: Any = None
-    weights: Any = None
-    answers: Any = None
-    n_fits: int = 0
-    is_member: bool = True  # The whole model asks it, and no other inner one.
-
-    def count_places(self) -> int:
-        """One object that is fitted again and again, and then asked as often, stands for several members."""
-        is_asked_alike = (
-            len(self.served) == self.n_fits and len({rows.tobytes() for rows in self.served}) == 1
-        )
-        return self.n_fits if is_asked_alike else 1
-
-    def rows_that_count(self) -> list[Any]:
-        """A weight of zero holds a row out."""
-        weights = self.weights
-        return [rows[weights > 0] if np.shape(weights) == (len(rows),) else rows for rows in self.trained]
-
-    def checksum(self, *more: Any) -> int:
-        parts = [*self.trained, self.weights, *more]
-        return zlib.crc32(b"".join(part.tobytes() for part in parts if part is not None))
-
-
-def as_numbers(value: Any, *n_dimensions: int) -> Any:
-    """A copy, or None if it is no array of that shape."""
-    with contextlib.suppress(Exception):
-        value = value.detach() if hasattr(value, "detach") else value
-        if len(np.shape(value)) in n_dimensions and 0 < np.prod(np.shape(value)) <= MOST_CELLS:
-            return np.asarray(value.toarray() if hasattr(value, "toarray") else value).astype(float)
-    return None
-
-
-def rows_as_read(given: Any, model: Any) -> Any:
-    """XGBoost takes the cells that a sparse matrix leaves out for missing ones, and not for zeros."""
-    rows = as_numbers(given, 2)
-    is_sparse = rows is not None and hasattr(given, "tocoo")
-    if is_sparse and comes_from("xgboost", model) and getattr(model, "missing", 0) != 0:
-        stored, is_absent = given.tocoo(), np.ones(rows.shape, bool)
-        is_absent[stored.row, stored.col] = False
-        rows[is_absent] = np.nan
-    return rows
-
-
-def as_codes(target: Any) -> Any:
-    """Numbers stay as they are, and texts become their ranks."""
-    with contextlib.suppress(TypeError, ValueError):
-        if (numbers := as_numbers(target, 1)) is not None or np.ndim(target) != 1:
-            return numbers
-        return np.unique(np.asarray(target, str), return_inverse=True)[1].astype(float)
-    return None
+WATCHED = {*METHODS, "cross_val_score", "train", *TORCH_FUNCTIONS, *METRICS, *COPYING_METHODS}
 
 
 def arguments_of(frame: FrameType) -> list[Any]:
@@ -97,13 +46,6 @@ def enclosing_calls(frame: FrameType) -> Iterator[tuple[str, Any]]:
         outer = outer.f_back
 
 
-def joined(parts: list[Any]) -> Any:
-    if not parts or len({part.shape[1] for part in parts}) > 1:
-        return None
-    rows = np.nan_to_num(np.vstack(parts), nan=-1e300)
-    return rows if len(parts) == 1 else np.unique(rows, axis=0)
-
-
 class Watcher:
     """It traces calls. A profile function would be called four times as often."""
 
@@ -114,7 +56,7 @@ class Watcher:
         self.is_serving = False
         self.search, self.torch, self.checkpoints = SearchLog(), TorchLog(), CheckpointLog()
         self.awaited: dict[FrameType, Inner] = {}
-        self.validations, self.metrics = ValidationLog(), MetricLog()
+        self.validations, self.metrics, self.discards = ValidationLog(), MetricLog(), DiscardLog()
 
     def trace(self, frame: FrameType, event: str, returned: Any) -> Any:
         name = frame.f_code.co_name
@@ -132,6 +74,10 @@ class Watcher:
             self.torch.see(frame)
         elif name in METRICS and event == "call" and frame.f_globals["__name__"].startswith("sklearn."):
             self.metrics.see(name, arguments_of(frame), frame.f_locals.get("pos_label"))
+        elif name in COPYING_METHODS:
+            self.discards.see(frame, event, returned)
+        elif name == "train" and event == "call" and frame.f_globals["__name__"] in TRAINERS:
+            self.see_train(frame)
         if event == "call" and name in METHODS and frame.f_code.co_argcount >= 2:
             self.see_call(frame, name, *arguments_of(frame))
         elif event == "return":
@@ -162,13 +108,8 @@ class Watcher:
             return
         inner = self.inner.setdefault((id(model), is_layer), Inner(model))
         if name == "fit" and not self.is_serving:
-            inner.n_fits += 1
-            inner.trained, inner.target = [rows], as_codes(target)
-            inner.weights = as_numbers(frame.f_locals.get("sample_weight"), 1)
-            sets = [rows_as_read(each, model) for each in evaluation_sets(frame.f_locals)]
-            self.validations.see_booster(
-                model, frame.f_locals.get("callbacks"), inner.rows_that_count(), sets
-            )
+            weights = frame.f_locals.get("sample_weight")
+            self.see_fit(inner, rows, target, weights, stopping_in_fit(model, frame.f_locals))
         elif name in (SERVING_METHODS if self.is_serving else TRAINING_METHODS):
             seen = inner.served if self.is_serving else inner.trained
             if len(seen) * rows.size <= MOST_CELLS:
@@ -178,6 +119,22 @@ class Watcher:
                 self.awaited[frame] = inner
         elif not self.is_serving:
             self.validations.see_batch(inner.rows_that_count(), rows)
+
+    def see_fit(self, inner: Inner, rows: Any, target: Any, weights: Any, stopping: Stopping) -> None:
+        inner.n_fits += 1
+        inner.trained, inner.target, inner.weights = [rows], as_codes(target), as_numbers(weights, 1)
+        sets = [rows_as_read(each, inner.model) for each in stopping.sets]
+        self.validations.see_booster(inner.rows_that_count(), sets, stopping.deciding)
+
+    def see_train(self, frame: FrameType) -> None:
+        """A booster's own `train`, unless its estimator calls that. The model is what it will return."""
+        package = frame.f_globals["__name__"].partition(".")[0]
+        if self.is_serving or any(comes_from(package, owner) for _, owner in enclosing_calls(frame)):
+            return
+        given, *rest = read_train_call(frame.f_locals)
+        if (rows := rows_as_read(given, None)) is not None:
+            self.awaited[frame] = Inner(None)
+            self.see_fit(self.awaited[frame], rows, *rest)
 
     def see_candidate(self, frame: FrameType, model: Any, target: Any, outer: list[tuple[str, Any]]) -> None:
         if frame.f_code.co_name in TRAINING_METHODS:
@@ -189,7 +146,10 @@ class Watcher:
             self.asked[frame] = model
 
     def see_return(self, frame: FrameType, returned: Any) -> None:
-        if frame in self.awaited:
+        if frame in self.awaited and not self.is_serving:
+            inner = self.inner[id(returned), False] = self.awaited.pop(frame)
+            inner.model = returned
+        elif frame in self.awaited:
             self.awaited.pop(frame).answers = as_numbers(returned, 1, 2)
         if frame in self.asked and self.is_serving:
             self.candidates.see_serving(self.asked.pop(frame), returned)
@@ -206,42 +166,14 @@ class Watcher:
             sys.settrace(earlier)
 
     def arrays(self) -> dict[str, Any]:
-        """The first and the last model of each class, as src/tabular/probes/inner_models.h reads them."""
-        by_class: dict[str, list[Inner]] = {}
-        first_targets: dict[str, Any] = {}
-        for inner in self.inner.values():
-            first_targets.setdefault(type(inner.model).__name__, inner.target)
-            if inner.trained and inner.served:
-                by_class.setdefault(type(inner.model).__name__, []).append(inner)
-        described = [
-            parts
-            for name, alike in list(by_class.items())[:MOST_CLASSES]
-            for inner in alike[:1] + alike[1:][-1:]
-            if (
-                parts := describe(
-                    name, inner, [each for each in alike if each.is_member], first_targets[name]
-                )
-            )
-        ]
-        arrays = {
-            f"{key} {index}": part for index, parts in enumerate(described) for key, part in parts.items()
-        }
-        for log in (self.torch, self.checkpoints, self.candidates, self.validations, self.metrics):
+        arrays = describe_all(self.inner.values())
+        for log in (
+            self.torch,
+            self.checkpoints,
+            self.candidates,
+            self.validations,
+            self.metrics,
+            self.discards,
+        ):
             arrays.update(log.arrays())
         return {**arrays, "search": self.search.rows()}
-
-
-def describe(name: str, inner: Inner, members: list[Inner], first_target: Any) -> dict[str, Any]:
-    trained, served = joined(inner.trained), joined(inner.served)
-    if trained is None or served is None or trained.shape[1] != served.shape[1]:
-        return {}
-    sizes = [trained.shape[1], sum(map(len, inner.served)), sum(map(Inner.count_places, members))]
-    sizes += [len({each.checksum(getattr(each, part)) for each in members}) for part in ("answers", "target")]
-    parts = {"model": name, "sizes": sizes, "trained": trained, "served": served}
-    optional = {
-        "target": inner.target,
-        "weights": inner.weights,
-        "answers": inner.answers,
-        "first target": first_target,
-    }
-    return {**parts, **{key: part for key, part in optional.items() if part is not None}}
