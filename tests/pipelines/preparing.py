@@ -92,6 +92,17 @@ class Pruned(Prepared):
         return np.c_[rows[:, 0] - rows[:, 1]] if self.fault == "takes_a_difference" else rows[:, self.kept]
 
 
+class Lookup(Prepared):
+    """It learns only by heart, so it has no skill on new rows to lose."""
+
+    def fit(self, X, y):
+        self.known = dict(zip(X["size"], y))
+        return self
+
+    def predict(self, X):
+        return X["size"].map(self.known).astype(float).fillna(50).to_numpy() + 0.001
+
+
 class Trimmed(Prepared):
     def fit(self, X, y, sample_weight=None):
         self.features, y = Features().fit(X), np.asarray(y)

@@ -110,6 +110,7 @@ PREPARING_VERDICTS = [
     ("copied_signal", "Pruned", "drops_both", "FAIL", "a target in 'size'"),
     ("copied_signal", "Pruned", "takes_a_difference", "PASS", "a target in 'size'"),
     ("copied_signal", "Pruned", None, "PASS", "a target in 'size'"),
+    ("copied_signal", "Lookup", None, "SKIP", "learned well"),
     ("weights_aligned", "Trimmed", "cuts_weights_to_length", "FAIL", "another row's weight"),
     ("weights_aligned", "Trimmed", None, "PASS", "0 of the"),
     ("nearer_counts", "Neighbours", "weighs_by_distance", "FAIL", "a little away"),

@@ -3,8 +3,10 @@
 #include "tabular/cases/pair.h"
 #include "tabular/probes/target_search.h"
 
-enum { N_VARIANTS = 4 };
-static const double LOST = 0.4, BLUR = 0.05, WILD = 3;
+/* After the variants comes a control, whose copy is shuffled: other numbers there may be harmful in
+ * themselves. */
+enum { N_VARIANTS = 4, CONTROL = N_VARIANTS };
+static const double LOST = 0.4, KEPT = 0.75, BLUR = 0.05, WILD = 3;
 
 /* Of the other numeric columns, the first or the last; n_columns if there is none. */
 static size_t choose_copy(const target_search *search, gboolean is_last)
@@ -14,6 +16,13 @@ static size_t choose_copy(const target_search *search, gboolean is_last)
         if (search->columns[i] != target_column(search) && !search->rows->columns[search->columns[i]].nominal)
             chosen = search->columns[i];
     return chosen;
+}
+
+static void shuffle_column(data_table *table, size_t column, rng *stream)
+{
+    g_autoptr(data_table) others = draw_rows(table, 0, table->n_rows, 1, stream);
+    for (size_t row = 0; row < table->n_rows; row++)
+        table_row(table, row)[column] = table_row(others, row)[column];
 }
 
 /* The copy keeps to the range of the column that it replaces, and is blurred, or a solver might find its
@@ -33,6 +42,8 @@ static void add_variant(test_case *self, target_search *search, size_t variant)
             const double share = CLAMP((blurred - from.least) / (from.most - from.least), 0, 1);
             cells[copy] = to.least + (variant % 2 ? 1 - share : share) * (to.most - to.least);
         }
+    for (size_t i = 0; variant == CONTROL && i < G_N_ELEMENTS(tables); i++)
+        shuffle_column(tables[i], copy, &search->stream);
     probe_add(self, asked);
 }
 
@@ -63,7 +74,7 @@ static void add_runs(test_case *self)
     target_search_advance(self);
     target_search *search = self->state;
     const size_t n_tried = self->n_runs - search->n_runs;
-    if (search->learned && can_copy(search) && n_tried < N_VARIANTS &&
+    if (search->learned && can_copy(search) && n_tried <= CONTROL &&
         (!n_tried || is_lost(search, &self->runs[self->n_runs - 1])))
         add_variant(self, search, n_tried);
 }
@@ -73,8 +84,10 @@ static void compare(test_case *self)
     const target_search *search = target_search_result(self);
     if (!search)
         return;
-    const subject_run *last = &self->runs[self->n_runs - 1];
-    if (self->n_runs == search->n_runs || !last->output)
+    const gboolean has_control = self->n_runs > search->n_runs + CONTROL;
+    const subject_run *end = &self->runs[self->n_runs - 1], *last = has_control ? end - 1 : end;
+    if (self->n_runs == search->n_runs || !end->output ||
+        (has_control && !(target_skill(search, end) >= KEPT * search->skill)))
         test_case_conclude(self, CASE_SKIPPED,
                            "it needs a target that is learned well from one column of numbers, and a second");
     else
