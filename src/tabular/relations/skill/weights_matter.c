@@ -8,7 +8,7 @@ enum { TRUE_HEAVY, FALSE_HEAVY, LOW_HEAVY, HIGH_HEAVY, LOW_REPEATED, HIGH_REPEAT
 static const double NO_SHIFT = 0.2;
 
 /* Against the skill on the plain target. */
-static const double NEARLY_AS_WELL = 0.6, BOTH_WAYS = 0.9;
+static const double NEARLY_AS_WELL = 0.6, BOTH_WAYS = 0.9, FULLY_BOTH_WAYS = 1.6;
 
 static void add_contradictions(test_case *self, target_search *search)
 {
@@ -105,20 +105,30 @@ static gboolean is_beyond_luck(const target_search *search, const subject_run *o
            effect_of_weights(search, own) >= BOTH_WAYS * search->skill;
 }
 
+/* Where the runs that count begin. Luck now and then goes part of the way, so such a pair is drawn again. */
+static size_t first_run(const test_case *self, const target_search *search)
+{
+    const subject_run *own = self->runs + search->n_runs;
+    const gboolean is_partial =
+        is_beyond_luck(search, own) && effect_of_weights(search, own) < FULLY_BOTH_WAYS * search->skill;
+    return search->n_runs + (is_partial ? LOW_HEAVY : 0);
+}
+
 static void add_runs(test_case *self)
 {
-    if (target_search_advance(self)) {
-        add_contradictions(self, self->state);
-        return;
-    }
+    const gboolean has_just_learned = target_search_advance(self);
     target_search *search = self->state;
-    if (search->learned && self->n_runs == search->n_runs + LOW_HEAVY &&
-        !is_beyond_luck(search, self->runs + search->n_runs))
+    if (!search->learned)
+        return;
+    const size_t first = has_just_learned ? self->n_runs : first_run(self, search);
+    if (self->n_runs == first)
+        add_contradictions(self, search);
+    else if (self->n_runs == first + LOW_HEAVY && !is_beyond_luck(search, self->runs + first))
         add_heavy_labels(self, search);
-    else if (search->learned && self->n_runs == search->n_runs + LOW_REPEATED &&
-             fabs(shift_to_heavy_labels(self->runs + search->n_runs + LOW_HEAVY)) <
+    else if (self->n_runs == first + LOW_REPEATED &&
+             fabs(shift_to_heavy_labels(self->runs + first + LOW_HEAVY)) <
                  NO_SHIFT * confidence(&self->runs[search->first_run]))
-        add_repeated_labels(self, search->n_runs);
+        add_repeated_labels(self, first);
 }
 
 static void compare(test_case *self)
@@ -126,7 +136,8 @@ static void compare(test_case *self)
     const target_search *search = target_search_result(self);
     if (!search)
         return;
-    const subject_run *own = self->runs + search->n_runs;
+    const size_t first = first_run(self, search);
+    const subject_run *own = self->runs + first;
     const double effect = effect_of_weights(search, own), clear = target_clear_skill(search);
     if (isnan(effect))
         test_case_conclude(self, CASE_SKIPPED, "the subject refuses equal rows with other labels");
@@ -142,7 +153,7 @@ static void compare(test_case *self)
             self, CASE_HELD,
             "it believes the heavier rows: the correlation is %.2f higher when the true ones are heavy",
             effect);
-    else if (self->n_runs > search->n_runs + HIGH_REPEATED &&
+    else if (self->n_runs > first + HIGH_REPEATED &&
              shift_to_heavy_labels(own + LOW_REPEATED) >= 2 * NO_SHIFT)
         test_case_conclude(self, CASE_VIOLATED,
                            "weights change the answers, but pull them neither to the heavier rows nor to the "
