@@ -51,17 +51,23 @@ static uint32_t other_label(const data_table *table, size_t row)
                                                                                                     : last;
 }
 
-/* A library's model inside weighs its rows itself, so the two fits are spared. */
+/* Of a library's models only nearest neighbours take a weighting, so the others are spared the two fits. */
+static gboolean may_weigh_by_own_code(const test_case *self)
+{
+    const requirements *required = ((const tabular_context *)self->plan->context)->required;
+    const char *inner = inner_model_at(self->runs, 0).name;
+    if (inner)
+        return g_strrstr(inner, "Neighbors") != NULL;
+    return !required->is_library || (required->profile && g_str_equal(required->profile->name, "knn"));
+}
+
 static void add_runs(test_case *self)
 {
     const problem *base = (const problem *)self->base;
     if (self->n_runs == WATCHED && base->train->n_rows >= LEAST_ROWS &&
         count_nominal(base->train) < base->train->n_columns)
         probe_add(self, watched_on_own_rows(base, FALSE));
-    else if (self->n_runs == PLAIN) {
-        const char *inner = inner_model_at(self->runs, 0).name;
-        if (inner && !g_strrstr(inner, "Neighbors"))
-            return;
+    else if (self->n_runs == PLAIN && may_weigh_by_own_code(self)) {
         const size_t row = choose_row(base->train);
         problem *relabelled = around_row(base, row);
         relabelled->train->labels[row] = other_label(base->train, row);
