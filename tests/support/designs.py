@@ -114,7 +114,7 @@ PREPARING_VERDICTS = [
     ("weights_aligned", "Trimmed", "cuts_weights_to_length", "FAIL", "another row's weight"),
     ("weights_aligned", "Trimmed", None, "PASS", "0 of the"),
     ("nearer_counts", "Neighbours", "weighs_by_distance", "FAIL", "a little away"),
-    ("nearer_counts", "Neighbours", "leaves_the_row_out", "PASS", "effect of 0 on"),
+    ("nearer_counts", "Neighbours", "leaves_the_row_out", "SKIP", "effect of 0 on"),
     ("nearer_counts", "Neighbours", None, "PASS", "effect of 1 on"),
     ("prior_scale", "Centroids", "adds_the_shares", "FAIL", "softmax of the shares"),
     ("prior_scale", "Centroids", "starts_from_the_rate", "FAIL", "sigmoid of its share"),

@@ -109,8 +109,13 @@ static void compare(test_case *self)
     for (size_t i = 1; i < N_TEST_ROWS; i++)
         grows &=
             effects[i] >= GROWS * (i % N_STEPS == 1 ? 2 * fabs(effects[0]) + LEAST_EFFECT : effects[i - 1]);
+    /* An effect that jumps up beside the row may be either, so it is no evidence. */
+    const gboolean counts_itself = 2 * effects[0] >= all.most;
     test_case_conclude(
-        self, grows ? CASE_VIOLATED : CASE_HELD,
+        self,
+        grows           ? CASE_VIOLATED
+        : counts_itself ? CASE_HELD
+                        : CASE_SKIPPED,
         "a training row's label has an effect of %.2g on that very row, and of %.2g a little away",
         fabs(effects[0]), fabs(effects[N_STEPS]));
 }
