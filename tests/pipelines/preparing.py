@@ -172,6 +172,8 @@ class Filled(Classifier):
 
 class Votes(Classifier):
     def train(self, rows, codes):
+        if self.fault == "refuses_sorted_rows" and (np.diff(codes) <= 0).all():
+            raise ValueError("shuffle the rows first")
         seen, self.order = pd.factorize(codes)
         self.members = [LeastSquares().fit(rows, np.eye(2)[each]) for each in (codes, seen)]
 

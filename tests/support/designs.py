@@ -121,6 +121,7 @@ PREPARING_VERDICTS = [
     ("prior_scale", "Centroids", "tempers_the_priors", "PASS", "gets 0.646"),
     ("prior_scale", "Centroids", None, "PASS", "gets 0.800"),
     ("class_order", "Votes", "adds_by_position", "FAIL", "in the reverse"),
+    ("class_order", "Votes", "refuses_sorted_rows", "SKIP", "refuses the rows"),
     ("class_order", "Votes", None, "PASS", "each order"),
     ("prior_correction", "Undersampled", "divides_by_the_rate", "FAIL", "adds +0.69"),
     ("prior_correction", "Undersampled", "adds_a_cost", "PASS", "adds +1.61"),

@@ -100,7 +100,7 @@ def find_form(subject: Subject) -> tuple[forms.Form, str]:
 
 
 def predicts_values(subject: Subject) -> bool:
-    """The same rule as in src/tabular/task.c, for a learner without tags."""
+    """For a learner without tags: the rule of src/tabular/task.c, or that it cannot run as a classifier."""
     source = subject.source
     if not subject.maker.is_trained and not (source.has_numbers() and len(source.classes) > 2):
         return False

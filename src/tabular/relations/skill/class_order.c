@@ -86,6 +86,10 @@ static void compare(test_case *self)
     if (!search)
         return;
     const size_t first = search->n_runs + N_REARRANGED_RUNS;
+    if (self->n_runs == first && !self->runs[first - 1].output) {
+        test_case_conclude(self, CASE_SKIPPED, "the subject refuses the rows in another order");
+        return;
+    }
     if (self->n_runs == first) {
         test_case_conclude(self, CASE_HELD, "it is as sure of the right class in each order that was tried");
         return;

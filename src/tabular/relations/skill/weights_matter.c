@@ -106,7 +106,7 @@ static gboolean is_beyond_luck(const target_search *search, const subject_run *o
 }
 
 /* Where the runs that count begin. Luck now and then goes part of the way, so such a pair is drawn again. */
-static size_t first_run(const test_case *self, const target_search *search)
+static size_t first_counted_run(const test_case *self, const target_search *search)
 {
     const subject_run *own = self->runs + search->n_runs;
     const gboolean is_partial =
@@ -120,7 +120,7 @@ static void add_runs(test_case *self)
     target_search *search = self->state;
     if (!search->learned)
         return;
-    const size_t first = has_just_learned ? self->n_runs : first_run(self, search);
+    const size_t first = has_just_learned ? self->n_runs : first_counted_run(self, search);
     if (self->n_runs == first)
         add_contradictions(self, search);
     else if (self->n_runs == first + LOW_HEAVY && !is_beyond_luck(search, self->runs + first))
@@ -136,7 +136,7 @@ static void compare(test_case *self)
     const target_search *search = target_search_result(self);
     if (!search)
         return;
-    const size_t first = first_run(self, search);
+    const size_t first = first_counted_run(self, search);
     const subject_run *own = self->runs + first;
     const double effect = effect_of_weights(search, own), clear = target_clear_skill(search);
     if (isnan(effect))
